@@ -1,0 +1,1 @@
+"""Policies pick the configs for a race and learn from its result."""

@@ -1,0 +1,1 @@
+"""The kinds of instance: how each is read, checked, described and generated."""

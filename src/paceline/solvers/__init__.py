@@ -1,0 +1,1 @@
+"""Solvers turn a config and an instance into a claim."""

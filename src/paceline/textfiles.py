@@ -1,0 +1,47 @@
+"""Opening the text files that users give us."""
+
+import lzma
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from xopen import xopen
+
+from paceline.errors import PacelineError, UsageError
+
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+MAX_TEXT_BYTES = 1 << 28
+
+
+def format_suffix(path: Path) -> str:
+    """The suffix that names a file's format: ``.mps`` for ``A.MPS.gz``."""
+    if path.suffix.lower() in COMPRESSED_SUFFIXES:
+        path = path.with_suffix("")
+    return path.suffix.lower()
+
+
+@contextmanager
+def open_bytes(path: Path, error: type[PacelineError] = UsageError) -> Iterator[BinaryIO]:
+    """Open a plain or compressed file. A failure to open or read it becomes `error`."""
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            yield file
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as cause:
+        raise error(f"{path}: {getattr(cause, 'strerror', None) or cause}") from cause
+
+
+def read_text(
+    path: Path, error: type[PacelineError] = UsageError, max_bytes: int = MAX_TEXT_BYTES
+) -> str:
+    """The text of a plain or compressed UTF-8 file, with every line end as a newline."""
+    with open_bytes(path, error) as file:
+        content = file.read(max_bytes + 1)
+    if len(content) > max_bytes:
+        raise error(f"{path}: larger than the limit of {max_bytes >> 20} MiB for such a file")
+    try:
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as cause:
+        line = content.count(b"\n", 0, cause.start) + 1
+        raise error(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from cause

@@ -1,0 +1,1 @@
+"""Tracks start, time and stop runs."""

@@ -1,0 +1,152 @@
+"""HiGHS, for MIPs and LPs."""
+
+import math
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from paceline.errors import InstanceError, UsageError
+from paceline.problems.mip import Mip, MipReader
+from paceline.records import Claim, Config, Status, Value
+from paceline.solvers.base import Installation, Job, Report
+from paceline.solvers.embedded import EmbeddedSolver, as_type_of
+
+# HiGHS stops early only at a limit that the job or the user has set.
+_LIMITS = {
+    "kTimeLimit",
+    "kIterationLimit",
+    "kSolutionLimit",
+    "kObjectiveBound",
+    "kObjectiveTarget",
+}
+
+
+class Highs(EmbeddedSolver):
+    name = "highs"
+    module = "highspy"
+    reader = MipReader()
+
+    def warm(self, settings: Config) -> Installation:
+        highs = self.library().Highs()
+        highs.silent()
+        for name, value in settings.items():
+            _set_option(highs, name, value)
+        return Installation(
+            version=highs.version(),
+            missing=tuple(name for name in self.space.parameters if _option(highs, name) is None),
+            gap=_option(highs, "mip_rel_gap"),
+            tolerance=max(
+                _option(highs, "mip_feasibility_tolerance"),
+                _option(highs, "primal_feasibility_tolerance"),
+            ),
+        )
+
+    def solve(self, instance: Mip, job: Job, folder: Path, report: Report) -> Claim:
+        if instance.columns == 0:
+            return _solve_empty(instance)
+        started = time.monotonic()
+        highs = self._prepare(instance, job)
+        highs.cbMipImprovingSolution += lambda event: report(_incumbent(event.data_out))
+        highs.run()
+        if highs.getModelStatus().name != "kUnboundedOrInfeasible":
+            return _claim(highs, instance)
+        # Without an objective nothing is unbounded, so the question becomes one of feasibility.
+        highs = self._prepare(replace(instance, cost=np.zeros(instance.columns)), job)
+        if job.time_limit is not None:
+            highs.setOptionValue("time_limit", max(started + job.time_limit - time.monotonic(), 0))
+        highs.run()
+        claim = _claim(highs, instance)
+        return claim if claim.solution is None else Claim(Status.UNBOUNDED)
+
+    def _prepare(self, mip: Mip, job: Job) -> Any:
+        highspy = self.library()
+        highs = highspy.Highs()
+        for name, value in self._options(mip, job).items():
+            _set_option(highs, name, value)
+        if _pass_model(highs, mip).name == "kError":
+            raise InstanceError(
+                "HiGHS does not take this model: it has a coefficient of 1e15 or more, "
+                "a lower bound of +infinity or an upper bound of -infinity"
+            )
+        if job.start is not None:
+            highs.setSolution(mip.columns, np.arange(mip.columns), job.start)
+        return highs
+
+    def _options(self, mip: Mip, job: Job) -> Config:
+        options: Config = {"random_seed": job.seed}
+        if job.threads > 1:
+            options["parallel"] = "on"
+        if job.time_limit is not None:
+            options["time_limit"] = job.time_limit
+        options |= self.changes(job.config)
+        if not mip.is_lp:
+            options.pop("solver", None)  # some releases would solve only the relaxation
+        return options | {"threads": job.threads, "mip_rel_gap": job.gap}
+
+
+def _option(highs: Any, name: str) -> Any:
+    """An option's value, or None if this release has no such option."""
+    status, value = highs.getOptionValue(name)
+    return value if status.name == "kOk" else None
+
+
+def _set_option(highs: Any, name: str, value: Value) -> None:
+    if (current := _option(highs, name)) is None:
+        raise UsageError(f"HiGHS {highs.version()} has no option '{name}'")
+    try:
+        refused = highs.setOptionValue(name, as_type_of(current, value)).name == "kError"
+    except (TypeError, ValueError):
+        refused = True
+    if refused:
+        raise UsageError(
+            f"HiGHS does not take '{value}' for its option '{name}', whose default is '{current}'"
+        )
+
+
+def _pass_model(highs: Any, mip: Mip) -> Any:
+    rowwise = 2
+    sizes = mip.columns, mip.rows, len(mip.coefficients)
+    objective = mip.sense.value, mip.offset, mip.cost
+    bounds = mip.lower, mip.upper, mip.row_lower, mip.row_upper
+    matrix = mip.row_start, mip.column_index, mip.coefficients
+    return highs.passModel(*sizes, rowwise, *objective, *bounds, *matrix, mip.integrality)
+
+
+def _solve_empty(mip: Mip) -> Claim:
+    """HiGHS gives a model without variables a status of its own, and no answer."""
+    if (mip.row_lower > 0).any() or (mip.row_upper < 0).any():
+        return Claim(Status.INFEASIBLE)
+    return Claim(Status.OPTIMAL, np.zeros(0), mip.offset, mip.offset, np.zeros(mip.rows))
+
+
+def _incumbent(progress: Any) -> Claim:
+    solution = np.array(progress.mip_solution)
+    bound = _finite(progress.mip_dual_bound)
+    return Claim(Status.FEASIBLE, solution, progress.objective_function_value, bound)
+
+
+def _claim(highs: Any, mip: Mip) -> Claim:
+    ending = highs.getModelStatus()
+    if ending.name == "kInfeasible":
+        return Claim(Status.INFEASIBLE)
+    if ending.name == "kUnbounded":
+        return Claim(Status.UNBOUNDED)
+    if ending.name != "kOptimal" and ending.name not in _LIMITS:
+        raise RuntimeError(f"HiGHS ended with the status '{highs.modelStatusToString(ending)}'")
+    info, solution = highs.getInfo(), highs.getSolution()
+    values, objective = np.array(solution.col_value), info.objective_function_value
+    bound = None if mip.is_lp else _finite(info.mip_dual_bound)
+    if ending.name == "kOptimal" and mip.is_lp:
+        return Claim(Status.OPTIMAL, values, objective, objective, np.array(solution.row_dual))
+    if ending.name == "kOptimal":
+        return Claim(Status.OPTIMAL, values, objective, bound)
+    if highs.solutionStatusToString(info.primal_solution_status) == "Feasible":
+        return Claim(Status.FEASIBLE, values, objective, bound)
+    return Claim(Status.TIMEOUT, bound=bound)
+
+
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None

@@ -1,0 +1,89 @@
+"""Any Python function as a solver."""
+
+import math
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, SupportsFloat
+
+from paceline.errors import SolutionError, UsageError
+from paceline.problems.opaque import FeatureFunction, Opaque, OpaqueReader
+from paceline.records import Aim, Claim, Config, Sense, Status
+from paceline.solvers.base import Installation, Job, Report
+from paceline.solvers.command.switches import Switches
+from paceline.space import load_space
+
+
+class FunctionSolver:
+    """Races ``function(instance, config, seed)``, each call in a process of its own.
+
+    The instance is a file's absolute Path, or whatever object was given to `Stream.solve`. The
+    function returns nothing, an objective or a Claim; raising an exception fails the run. A
+    generator yields ever better objectives or Claims, and its last one counts at the time limit.
+
+    `space` is a Space, or what `load_space` takes. `features` maps an instance to named numbers.
+    """
+
+    parallel = False
+
+    def __init__(
+        self,
+        function: Callable[[Any, Config, int], Any],
+        space: object,
+        *,
+        name: str | None = None,
+        aim: Aim | str = Aim.RUNTIME,
+        sense: Sense | str = Sense.MIN,
+        features: FeatureFunction | None = None,
+    ) -> None:
+        if not callable(function):
+            raise UsageError(f"expected a function of (instance, config, seed), not {function!r}")
+        try:
+            self.aim = Aim(aim)
+            sense = Sense[sense.upper()] if isinstance(sense, str) else Sense(sense)
+        except (ValueError, KeyError) as cause:
+            raise UsageError(
+                "aim is 'runtime' or 'quality', and sense is 'min' or 'max'"
+            ) from cause
+        self.name = name or str(getattr(function, "__name__", "function")).strip("<>")
+        self.space = load_space(space)
+        self.reader = OpaqueReader(sense, features)
+        self._function = function
+        self._settings = Switches(tuple(self.space.parameters), ("{name}={value}",), {})
+
+    def warm(self, settings: Config) -> Installation:
+        return Installation()
+
+    def solve(self, instance: Opaque, job: Job, folder: Path, report: Report) -> Claim:
+        result = self._function(instance.content, dict(job.config), job.seed)
+        if isinstance(result, Generator):
+            result = self._follow(result, report)
+        return self._claim(result)
+
+    def read_settings(self, path: Path) -> Config:
+        return self._settings.read(path)
+
+    def write_settings(self, config: Config) -> str:
+        return self._settings.write(config)
+
+    def _follow(self, results: Generator[object, None, object], report: Report) -> object:
+        latest = None
+        while True:
+            try:
+                latest = next(results)
+            except StopIteration as end:
+                return latest if end.value is None else end.value
+            if latest is not None:
+                report(replace(self._claim(latest), status=Status.FEASIBLE))
+
+    def _claim(self, result: object) -> Claim:
+        if isinstance(result, Claim):
+            return result
+        if result is None and self.aim is Aim.RUNTIME:
+            return Claim(Status.OPTIMAL)
+        if isinstance(result, bool) or not isinstance(result, SupportsFloat):
+            raise SolutionError(f"'{self.name}' gave {result!r:.60}, not an objective or a Claim")
+        if not math.isfinite(result):
+            raise SolutionError(f"'{self.name}' gave the objective {result}, which is not finite")
+        status = Status.OPTIMAL if self.aim is Aim.RUNTIME else Status.FEASIBLE
+        return Claim(status, objective=float(result))

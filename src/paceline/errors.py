@@ -21,6 +21,10 @@ class SeatRefusedError(PacelineError):
     """A licence has no seat for one more run, which is no fault of that run's config."""
 
 
+class CancelledError(PacelineError):
+    """The caller has withdrawn the instance."""
+
+
 class StoreError(PacelineError):
     """The store cannot be read or written."""
 

@@ -1,0 +1,155 @@
+"""The rules of one race, the same on every track."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from paceline.cancel import Cancel
+from paceline.errors import SolutionError
+from paceline.lineup import Lineup
+from paceline.problems.base import Instance
+from paceline.records import Aim, Claim, Config, Entry, Features, Race, Status
+from paceline.referee import Referee
+from paceline.scoreboard import Lane, Scoreboard, Verdict
+from paceline.solvers.base import Job
+from paceline.tracks.base import Cause, End, Event, Heat
+
+GRACE_SECONDS = 0.3  # after the time limit, for a run to hand over what it holds
+_MOST_RESTARTS = 3
+_MOST_EVENTS_AT_ONCE = 256  # so that a flood of incumbents cannot put off the time limit
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What the caller asks of a race."""
+
+    time_limit: float | None = None  # from the start of the race
+    memory_limit: int | None = None  # bytes for each run
+    gap: float | None = None  # by default the solver's own
+    start: Any = None  # a known solution
+
+
+class Racing:
+    """One race on `heat`: `decide` gives the caller's answer, then `settle` gives the record.
+
+    `trusts(config, status)` says whether the defaults have confirmed an earlier claim of
+    infeasible or unbounded by that config.
+    """
+
+    def __init__(
+        self,
+        heat: Heat,
+        lineup: Lineup,
+        instance: Instance,
+        terms: Terms,
+        trusts: Callable[[Config, Status], bool] = lambda *_: False,
+    ) -> None:
+        self._heat, self._lineup, self._terms = heat, lineup, terms
+        gap = lineup.gap if terms.gap is None else terms.gap
+        self._referee = Referee(instance, gap, lineup.tolerance)
+        self.board = Scoreboard(self._referee, lineup.aim, lineup.defaults, trusts)
+        self._deadline = heat.now() + (math.inf if terms.time_limit is None else terms.time_limit)
+        self._spares = list(lineup.defaults)
+        self._restarts = 0
+        self._entered = 0
+        self._allowance = 0.0
+        if terms.start is not None:
+            self.board.offer(self._referee.examine(Claim(Status.FEASIBLE, terms.start)))
+
+    def decide(self, entries: Sequence[Entry], cancel: Cancel | None = None) -> Verdict:
+        """Race until an answer stands, and stop the other runs."""
+        cancel = cancel or Cancel()
+        for entry in entries:
+            self._start(entry)
+        self._entered = len(self.board.lanes)
+        with cancel.calling(self._heat.interrupt):
+            while not self.board.is_decided():
+                self._call_on_defaults(entries[0])
+                left = self._deadline + GRACE_SECONDS - self._heat.now()
+                if left <= 0 or not self.board.running():
+                    self._stop_all()
+                    self._wait_for_all()
+                    break
+                self._take_ready(None if math.isinf(left) else left)
+                cancel.raise_if_set()
+        verdict = self.board.verdict(out_of_time=self._heat.now() >= self._deadline)
+        self._stop_all()
+        return verdict
+
+    def seconds_to_settle(self) -> float:
+        """About how long the late starters still have to beat the winner's time."""
+        now = self._heat.now()
+        starts = [lane.started for lane in self.board.running() if lane.number < self._entered]
+        return max([0.0, *(started + self._allowance - now for started in starts)])
+
+    def settle(self, features: Features) -> Race:
+        """Wait until every run has ended, and rank them by their own times."""
+        self._wait_for_all()
+        return self.board.race(features)
+
+    def _start(self, entry: Entry) -> None:
+        left = self._deadline - self._heat.now()
+        if left <= 0:
+            return
+        solver, config = self._lineup.resolve(entry.config)
+        job = Job(
+            config,
+            entry.seed,
+            entry.threads,
+            time_limit=None if math.isinf(left) else left,
+            memory_limit=self._terms.memory_limit,
+            gap=self._referee.gap,
+            start=self._terms.start,
+        )
+        self.board.lanes.append(Lane(self._heat.start(solver, job), entry, self._heat.now()))
+
+    def _call_on_defaults(self, like: Entry) -> None:
+        """Start the defaults to confirm a claim, or because every other run has failed."""
+        while self._spares and self.board.needs_defaults():
+            config = self._spares.pop(0)
+            if not self.board.has_tried(config):
+                self._start(replace(like, config=config))
+
+    def _stop_all(self) -> None:
+        """A run that was entered late may still win, so it gets the winner's time of its own."""
+        if self._lineup.aim is Aim.RUNTIME:
+            self._allowance = min((lane.seconds for lane in self.board.finishers()), default=0.0)
+        for lane in self.board.running():
+            self._heat.stop(lane.number, self._allowance if lane.number < self._entered else 0.0)
+
+    def _wait_for_all(self) -> None:
+        self._restarts = _MOST_RESTARTS
+        while self.board.running():
+            self._take_ready(None)
+
+    def _take_ready(self, timeout: float | None) -> None:
+        # All that has arrived is taken before any claim is judged: it may hold the refutation.
+        for _ in range(_MOST_EVENTS_AT_ONCE):
+            if (event := self._heat.next_event(timeout)) is None:
+                return
+            self._take(event)
+            if not self.board.running():
+                return
+            timeout = 0.0
+
+    def _take(self, event: Event) -> None:
+        lane = self.board.lanes[event.run]
+        try:
+            claim = event.claim and self._referee.examine(event.claim)
+        except SolutionError as error:
+            claim = None
+            if isinstance(event, End):
+                event = replace(event, cause=Cause.CRASHED, note=f"its result is wrong: {error}")
+        if claim:
+            self.board.offer(claim, lane)
+        if isinstance(event, End):
+            lane.end = replace(event, claim=claim)
+            if event.cause is Cause.CUT_OFF:
+                self._restart_if_needed(lane.entry)
+
+    def _restart_if_needed(self, entry: Entry) -> None:
+        needed = entry == self.board.lanes[0].entry or entry.config in self._lineup.defaults
+        if needed and self._restarts < _MOST_RESTARTS:
+            self._restarts += 1
+            self._start(entry)

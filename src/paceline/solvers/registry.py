@@ -1,0 +1,57 @@
+"""Finding a solver by its name, its file, or the kind of an instance."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+
+from paceline.errors import UsageError
+from paceline.solvers.base import Solver
+from paceline.textfiles import format_suffix
+
+READY_SOLVERS = {
+    "highs": "paceline.solvers.highs:Highs",
+    "scip": "paceline.solvers.scip:Scip",
+    "cpsat": "paceline.solvers.cpsat:CpSat",
+    "cplex": "paceline.solvers.cplex:Cplex",
+    "gurobi": "paceline.solvers.gurobi:Gurobi",
+    "cadical": "paceline.solvers.cadical:Cadical",
+    "anneal": "paceline.solvers.anneal:Anneal",
+}
+_DEFAULT_FOR_A_KIND = ("highs", "cadical", "cpsat", "anneal")
+
+SolverChoice = str | Path | Solver | Sequence[Solver]
+
+
+def load_solver(name: str | Path) -> Solver:
+    """A ready solver by its name, or any program by its TOML file."""
+    if _is_solver_file(name):
+        from paceline.solvers.command import load_command_solver
+
+        return load_command_solver(Path(name))
+    if (home := READY_SOLVERS.get(str(name).strip().lower())) is None:
+        known = ", ".join(READY_SOLVERS)
+        raise UsageError(f"no solver is named '{name}': give one of {known}, or a .toml file")
+    solver: Solver = resolve_name(home)()
+    return solver
+
+
+def load_solvers(choice: SolverChoice) -> list[Solver]:
+    """One solver or several, as objects or as names joined by commas."""
+    if isinstance(choice, Path) or (isinstance(choice, str) and Path(choice).is_file()):
+        return [load_solver(choice)]
+    if isinstance(choice, str):
+        return [load_solver(name) for name in choice.split(",")]
+    return list(choice) if isinstance(choice, Sequence) else [choice]
+
+
+def default_solver(instances: Sequence[Path]) -> str:
+    """The solver for the first kind of instance that is among `instances`."""
+    suffixes = {format_suffix(path) for path in instances}
+    for name in _DEFAULT_FOR_A_KIND:
+        if suffixes.intersection(load_solver(name).reader.suffixes):
+            return name
+    return _DEFAULT_FOR_A_KIND[0]
+
+
+def _is_solver_file(name: str | Path) -> bool:
+    return Path(name).suffix.lower() == ".toml"

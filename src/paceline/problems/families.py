@@ -1,0 +1,102 @@
+"""Every generator of instances, of every kind."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+
+import numpy as np
+
+from paceline.errors import UsageError
+
+SPREAD = 0.1
+MAX_SPREAD = 0.45  # sizes lie within two deviations of their mean, and must stay positive
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    """Instances that are alike. The same seed gives the same files."""
+
+    kind: str  # "mip", "sat", "qap", "flow-shop" or "tsp"
+    maker: str  # "module:function" below paceline.problems: (rng, **sizes) -> str or bytes
+    suffix: str
+    group: str  # families of one group are too alike to show transfer from one to another
+    sizes: Mapping[str, int]  # the default mean of each size
+
+    def make(self, rng: np.random.Generator, **sizes: int) -> bytes:
+        """One file's content, with exactly these sizes, or the default for any left out."""
+        content = resolve_name(f"paceline.problems.{self.maker}")(rng, **self._means(sizes))
+        return content.encode() if isinstance(content, str) else bytes(content)
+
+    def draw_sizes(
+        self, rng: np.random.Generator, means: Mapping[str, int], spread: float = SPREAD
+    ) -> dict[str, int]:
+        """Sizes from normal distributions, whose deviation is `spread` times their mean."""
+        return {
+            name: max(1, round(mean * (1 + spread * min(max(rng.normal(), -2), 2))))
+            for name, mean in self._means(means).items()
+        }
+
+    def _means(self, given: Mapping[str, int]) -> dict[str, int]:
+        for name, size in given.items():
+            if name not in self.sizes:
+                raise UsageError(f"no size is called '{name}'; choose from {', '.join(self.sizes)}")
+            if size < 1:
+                raise UsageError(f"the number of {name} must be at least 1, not {size}")
+        return {**self.sizes, **given}
+
+
+def _mip(maker: str, group: str, suffix: str = ".lp", **sizes: int) -> Family:
+    return Family("mip", f"mip.generators.{maker}", suffix, group, sizes)
+
+
+FAMILIES: dict[str, Family] = {
+    "regions": _mip("auctions:regions", "set packing", ".cats", goods=64, bids=300),
+    "arbitrary": _mip("auctions:arbitrary", "set packing", ".cats", goods=40, bids=150),
+    "independent-set": _mip("selection:independent_set", "set packing", nodes=150),
+    "set-cover": _mip("selection:set_cover", "set cover", elements=300, sets=500),
+    "knapsack": _mip("selection:knapsack", "knapsack", items=30, resources=4),
+    "assignment": _mip("allocation:assignment", "assignment", jobs=40, agents=6),
+    "colouring": _mip("allocation:colouring", "colouring", nodes=25),
+    "facility-location": _mip(
+        "allocation:facility_location", "facility location", customers=35, facilities=18
+    ),
+    "lot-sizing": _mip("planning:lot_sizing", "lot sizing", products=6, periods=12),
+    "network-design": _mip("planning:network_design", "network design", nodes=14, commodities=8),
+    "unit-commitment": _mip("planning:unit_commitment", "unit commitment", units=8, periods=18),
+}
+
+
+def generate(
+    name: str,
+    count: int,
+    out: Path,
+    *,
+    seed: int = 0,
+    sizes: Mapping[str, int] | None = None,
+    spread: float = SPREAD,
+    order: str = "random",
+) -> list[Path]:
+    """Write a stream of instances, whose file names sort in the stream's order.
+
+    `order` is "random", or the name of a size to sort by. Each order holds the same instances.
+    """
+    if name not in FAMILIES:
+        raise UsageError(f"no family is called '{name}'; choose from {', '.join(FAMILIES)}")
+    family = FAMILIES[name]
+    if order not in (orders := ("random", *family.sizes)):
+        raise UsageError(f"cannot order '{name}' by '{order}'; choose from {', '.join(orders)}")
+    if count < 1 or seed < 0:
+        raise UsageError("the count must be at least 1, and the seed at least 0")
+    if not 0 <= spread <= MAX_SPREAD:
+        raise UsageError(f"the spread must be between 0 and {MAX_SPREAD}, not {spread}")
+    rngs = np.random.default_rng(seed).spawn(count)
+    plans = [(rng, family.draw_sizes(rng, sizes or {}, spread)) for rng in rngs]
+    if order != "random":
+        plans.sort(key=lambda plan: plan[1][order])
+    digits = max(4, len(str(count)))
+    paths = [out / f"{name}-{place:0{digits}}{family.suffix}" for place in range(1, count + 1)]
+    out.mkdir(parents=True, exist_ok=True)
+    for path, (rng, drawn) in zip(paths, plans, strict=True):
+        path.write_bytes(family.make(rng, **drawn))
+    return paths

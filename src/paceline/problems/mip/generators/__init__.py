@@ -1,0 +1,1 @@
+"""Generators of MIPs. Each is feasible and bounded at every size."""

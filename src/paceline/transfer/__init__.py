@@ -1,0 +1,1 @@
+"""What earlier instances suggest for a new one."""

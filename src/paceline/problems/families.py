@@ -51,18 +51,18 @@ def _mip(maker: str, group: str, suffix: str = ".lp", **sizes: int) -> Family:
 
 
 FAMILIES: dict[str, Family] = {
-    "regions": _mip("auctions:regions", "set packing", ".cats", goods=64, bids=300),
-    "arbitrary": _mip("auctions:arbitrary", "set packing", ".cats", goods=40, bids=150),
-    "independent-set": _mip("selection:independent_set", "set packing", nodes=150),
+    "regions": _mip("auctions:regions", "set packing", ".cats", goods=72, bids=360),
+    "arbitrary": _mip("auctions:arbitrary", "set packing", ".cats", goods=40, bids=170),
+    "independent-set": _mip("selection:independent_set", "set packing", nodes=90),
     "set-cover": _mip("selection:set_cover", "set cover", elements=300, sets=500),
-    "knapsack": _mip("selection:knapsack", "knapsack", items=30, resources=4),
+    "knapsack": _mip("selection:knapsack", "knapsack", items=45, resources=5),
     "assignment": _mip("allocation:assignment", "assignment", jobs=40, agents=6),
-    "colouring": _mip("allocation:colouring", "colouring", nodes=25),
+    "bin-packing": _mip("allocation:bin_packing", "assignment", items=25),
     "facility-location": _mip(
         "allocation:facility_location", "facility location", customers=35, facilities=18
     ),
     "lot-sizing": _mip("planning:lot_sizing", "lot sizing", products=6, periods=12),
-    "network-design": _mip("planning:network_design", "network design", nodes=14, commodities=8),
+    "network-design": _mip("planning:network_design", "network design", nodes=13, commodities=12),
     "unit-commitment": _mip("planning:unit_commitment", "unit commitment", units=8, periods=18),
 }
 

@@ -1,11 +1,13 @@
-"""Models that give each task, node or customer to someone."""
+"""Models that give each job, item or customer to someone."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
 from paceline.problems.mip.generators.lp_text import LpText
-from paceline.problems.mip.generators.selection import random_edges
 
-COLOURING_DEGREE = 6
+BIN_SIZE = 150
+BIN_COST = 50
 CAPACITY_PER_DEMAND = 3
 
 
@@ -29,18 +31,19 @@ def assignment(rng: np.random.Generator, jobs: int, agents: int) -> str:
     return model.text()
 
 
-def colouring(rng: np.random.Generator, nodes: int) -> str:
-    """The fewest colours for a random graph, in the assignment model with its symmetry."""
-    edges = random_edges(rng, nodes, COLOURING_DEGREE)
-    colours = range(_greedy_colour_count(nodes, edges))
+def bin_packing(rng: np.random.Generator, items: int) -> str:
+    """Each bin in use has the same cost, and each item a small handling cost in each bin."""
+    sizes = rng.integers(20, 71, items)
     model = LpText()
-    used = [model.binary(f"colour{colour}", 1) for colour in colours]
-    has = [[model.binary(f"node{node}_{name}") for name in used] for node in range(nodes)]
-    for choices in has:
-        model.require(dict.fromkeys(choices, 1), "=", 1)
-    for one, other in edges:
-        for colour in colours:
-            model.require({has[one][colour]: 1, has[other][colour]: 1, used[colour]: -1}, "<=", 0)
+    used = [model.binary(f"bin{number}", BIN_COST) for number in range(_first_fit(sizes))]
+    holds = [
+        [model.binary(f"{name}_item{item}", int(rng.integers(10))) for item in range(items)]
+        for name in used
+    ]
+    for item in range(items):
+        model.require({contents[item]: 1 for contents in holds}, "=", 1)
+    for name, contents in zip(used, holds, strict=True):
+        model.require({**dict(zip(contents, sizes, strict=True)), name: -BIN_SIZE}, "<=", 0)
     return model.text()
 
 
@@ -66,13 +69,11 @@ def facility_location(rng: np.random.Generator, customers: int, facilities: int)
     return model.text()
 
 
-def _greedy_colour_count(nodes: int, edges: list[tuple[int, int]]) -> int:
-    """Enough colours. Each edge names its lower node first, and the edges are sorted."""
-    earlier: list[list[int]] = [[] for _ in range(nodes)]
-    for one, other in edges:
-        earlier[other].append(one)
-    colours: list[int] = []
-    for neighbours in earlier:
-        taken = {colours[neighbour] for neighbour in neighbours}
-        colours.append(min(set(range(len(taken) + 1)) - taken))
-    return max(colours) + 1
+def _first_fit(sizes: Iterable[int]) -> int:
+    """A number of bins that is sure to be enough."""
+    rooms: list[int] = []
+    for size in sizes:
+        if max(rooms, default=0) < size:
+            rooms.append(BIN_SIZE)
+        rooms[next(place for place, room in enumerate(rooms) if room >= size)] -= size
+    return len(rooms)

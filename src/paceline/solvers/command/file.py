@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -17,7 +18,12 @@ from paceline.space import Space, load_space
 from paceline.textfiles import read_text
 
 MAX_FILE_BYTES = 1 << 20
-FORMATS = {"dimacs": Dimacs, "aclib": Aclib, "paramils": ParamIls, "irace": Irace}
+FORMATS: dict[str, Callable[[], Format]] = {
+    "dimacs": Dimacs,
+    "aclib": Aclib,
+    "paramils": ParamIls,
+    "irace": Irace,
+}
 
 
 class SolverFile(msgspec.Struct, forbid_unknown_fields=True):

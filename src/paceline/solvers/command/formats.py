@@ -26,7 +26,7 @@ class Output:
     matches: Mapping[str, re.Match[str]]  # the last match of each pattern that has one
     path: Path
     aim: Aim
-    time_limit: float | None
+    time_limit: float  # as the program was told it
 
 
 class Format(ABC):
@@ -114,7 +114,7 @@ class Irace(Format):
         capped = self.bound and output.aim is Aim.RUNTIME
         if len(words) == 2 or capped:
             _require_time(words[-1])
-        if capped and float(words[-1]) >= (output.time_limit or math.inf):
+        if capped and float(words[-1]) >= output.time_limit:
             return Claim(Status.TIMEOUT)
         return Claim(Status.OPTIMAL, objective=cost)
 
@@ -123,7 +123,7 @@ class Aclib(Format):
     """An AClib 2 wrapper. The result line of ParamILS and SMAC 2 is understood as well."""
 
     param = "-{name} {value}"
-    arguments = (
+    arguments: tuple[str, ...] = (
         *("--instance", "{instance}", "--cutoff", "{time_limit}", "--seed", "{seed}"),
         *("--config", "{params}"),
     )

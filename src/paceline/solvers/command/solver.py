@@ -1,6 +1,5 @@
 """A program as a solver."""
 
-import math
 import shlex
 import shutil
 import zlib
@@ -100,7 +99,7 @@ class CommandSolver:
             matches = run_program(
                 words, directory, folder, self._output, self._exit_codes, on_objective
             )
-            output = Output(matches, folder / STDOUT, self.aim, job.time_limit)
+            output = Output(matches, folder / STDOUT, self.aim, _told_limit(job))
             claim = self._output.claim(output, instance)
             if claim.status is Status.OPTIMAL and self.aim is Aim.QUALITY:
                 claim = replace(claim, status=Status.FEASIBLE)
@@ -126,12 +125,16 @@ class CommandSolver:
         return replace(claim, checked=("checker",))
 
 
+def _told_limit(job: Job) -> float:
+    return max(0.001, round(min(job.time_limit or NO_TIME_LIMIT, NO_TIME_LIMIT), 3))
+
+
 def _run_values(instance: Given, job: Job) -> dict[str, str]:
-    limit = min(job.time_limit or math.inf, NO_TIME_LIMIT)
+    limit = _told_limit(job)
     return {
         "seed": str(job.seed),
         "threads": str(job.threads),
-        "time_limit": f"{max(limit, 0.001):.3f}".rstrip("0").removesuffix("."),
+        "time_limit": str(limit).removesuffix(".0"),
         "whole_seconds": str(max(1, round(limit))),
         "config_id": _number(config_key(job.config)),
         "instance_id": _number(instance.content),

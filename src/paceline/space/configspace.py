@@ -32,16 +32,16 @@ _SYMBOLS = {
 
 
 def read_configspace(path: Path) -> Space:
-    text = io.StringIO(read_text(path, max_bytes=MAX_FILE_BYTES))
+    # ConfigSpace 1.2 writes this tag on some YAML lists, and then refuses to read it.
+    text = io.StringIO(read_text(path, max_bytes=MAX_FILE_BYTES).replace(" !!python/tuple", ""))
     text.name = str(path)  # for YAML's error messages
     try:
         from ConfigSpace import ConfigurationSpace
 
         is_json = format_suffix(path) == ".json"
+        read = ConfigurationSpace.from_json if is_json else ConfigurationSpace.from_yaml
         with warnings.catch_warnings(action="ignore"):  # about files from its older releases
-            source = (ConfigurationSpace.from_json if is_json else ConfigurationSpace.from_yaml)(
-                text
-            )
+            source = read(text)
     except ImportError:
         raise not_installed(f"ConfigSpace, which reads {path},", "configspace") from None
     except Exception as error:  # it passes on whatever its decoders raise

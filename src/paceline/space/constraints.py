@@ -53,26 +53,38 @@ class Constraints:
                 return rule
         return None
 
-    def redraw(self, values: Config, rng: np.random.Generator) -> Config:
+    def redraw(
+        self, values: Config, rng: np.random.Generator, among: Sequence[Config] = ()
+    ) -> Config:
         """Make a value for every parameter allowed, in place, and return their config.
 
-        Only the parameters behind a broken rule are drawn again. Drawing all of them would take
-        a time that is exponential in the number of rules.
+        Only the parameters behind a broken rule are drawn again, uniformly or from `among`.
+        Drawing all of them would take a time that is exponential in the number of rules.
         """
         for _ in range(MAX_REDRAWS):
             config = self.drop_inactive(dict(values))
-            if (rule := self.broken(config)) is None:
+            if not (
+                broken := [each for each in self.forbidden if each.expression.evaluate(config)]
+            ):
                 return config
-            for name in self._behind(rule):
-                values[name] = self.parameters[name].from_unit(rng.random())
-        assert rule is not None
-        raise UsageError(f"{rule.place}nearly every config is forbidden, as by {rule.text}")
+            for name in self._behind(broken):
+                draw = rng.random()
+                values[name] = (
+                    among[int(draw * len(among))][name]
+                    if among
+                    else self.parameters[name].from_unit(draw)
+                )
+        raise UsageError(
+            f"{broken[0].place}nearly every config is forbidden, as by {broken[0].text}"
+        )
 
-    def _behind(self, rule: Rule) -> list[str]:
-        """The parameters of a rule, and those that switch them on."""
-        names = list(dict.fromkeys(names_in(rule.expression)))
-        for name in names:
-            names += set(self._parents.get(name, ())).difference(names)
+    def _behind(self, rules: Sequence[Rule]) -> list[str]:
+        """The parameters of the rules, and those that switch them on."""
+        names: set[str] = set()
+        found = {name for rule in rules for name in names_in(rule.expression)}
+        while found:
+            names |= found
+            found = {parent for name in found for parent in self._parents.get(name, ())} - names
         return sorted(names)
 
     def count(self) -> float:

@@ -111,8 +111,8 @@ class _Builder:
                 return self.operation(str(symbol).replace("**", "^"), [left, right], depth + 1)
             case "negative", [_, operand]:
                 return Operation("-", (Constant(0), self.build(operand, depth + 1)))
-        symbol = {"either": "or", "each": "and", "opposite": "not"}[node.data]
-        return self.operation(symbol, node.children, depth + 1)
+        logic = {"either": "or", "each": "and", "opposite": "not"}[node.data]
+        return self.operation(logic, node.children, depth + 1)
 
     def operation(self, symbol: str, operands: list[_Node], depth: int) -> Operation:
         return Operation(symbol, tuple(self.build(operand, depth) for operand in operands))

@@ -11,7 +11,7 @@ import numpy as np
 
 from paceline.errors import UsageError
 from paceline.space.constraints import Constraints
-from paceline.space.expressions import Expression, Lookup, Operation, Rule, both, names_in
+from paceline.space.expressions import Lookup, Operation, Rule, both, names_in
 from paceline.space.grammar import parse_expression
 from paceline.space.lines import errors_at
 from paceline.space.parameters import Categorical, Integer, Ordinal, Parameter, Real, as_number
@@ -149,7 +149,9 @@ def _parameter(declared: _Declaration, known: Mapping[str, Parameter], digits: i
         return (Categorical if declared.kind == "c" else Ordinal)(declared.name, declared.domain)
     low, high = min(_reach(declared.domain[0], known)), max(_reach(declared.domain[1], known))
     if declared.kind == "i":
-        return Integer(declared.name, math.ceil(low), math.floor(high), log=declared.log)
+        low = math.ceil(low) if "<" in declared.dependent_bounds else low
+        high = math.floor(high) if ">" in declared.dependent_bounds else high
+        return Integer(declared.name, low, high, log=declared.log)
     real = Real(declared.name, low, high, log=declared.log)
     real.digits = digits
     return real.with_default(real.from_unit(0.5))
@@ -159,7 +161,7 @@ def _reach(bound: str, parameters: Mapping[str, Parameter]) -> list[float]:
     """The values of a bound on a grid over the parameters that it depends on, ends included."""
     if (number := as_number(bound)) is not None:
         return [number]
-    expression: Expression = parse_expression(bound, parameters)
+    expression = parse_expression(bound, parameters)
     names = sorted(set(names_in(expression)))
     if len(names) > MAX_BOUND_PARAMETERS:
         raise UsageError(f"a bound may depend on at most {MAX_BOUND_PARAMETERS} parameters")

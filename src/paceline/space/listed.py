@@ -86,7 +86,12 @@ class ListedSpace(Space):
         return self._nearest(distances, rng)
 
     def crossover(self, first: Config, second: Config, rng: np.random.Generator) -> Config:
-        return self._nearest(self._distances(super().crossover(first, second, rng)), rng)
+        names = list(self.parameters)
+        parents = [(first, second)[pick] for pick in rng.integers(2, size=len(names))]
+        genes = {
+            name: each[name] for name, each in zip(names, parents, strict=True) if name in each
+        }
+        return self._nearest(self._distances(genes), rng)
 
     def _complete(self, values: Mapping[str, Value]) -> Config:
         return dict(values)  # the list alone says what is active

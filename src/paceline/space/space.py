@@ -26,7 +26,7 @@ from paceline.space.parameters import Parameter
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-MAX_TRIES = 50  # at breeding a config that is not forbidden
+MAX_TRIES = 50  # at a mutation that is not forbidden
 
 
 class Space:
@@ -148,14 +148,15 @@ class Space:
 
     def crossover(self, first: Config, second: Config, rng: np.random.Generator) -> Config:
         """A valid config with each value from one parent or the other, or else `first`."""
-        for _ in range(MAX_TRIES):
-            coins = rng.random(len(first)).tolist()
-            genes = {
-                name: first[name] for name, coin in zip(first, coins, strict=True) if coin < 0.5
-            }
-            if (child := self._complete(first | second | genes)) is not None:
-                return child
-        return dict(first)
+        parents = [self._defaults | second | first, self._defaults | first | second]
+        picks = rng.integers(2, size=len(self._defaults)).tolist()
+        genes = {
+            name: parents[pick][name] for name, pick in zip(self._defaults, picks, strict=True)
+        }
+        try:
+            return self.constraints.redraw(genes, rng, among=parents)
+        except UsageError:
+            return dict(first)
 
     def encode(self, configs: Sequence[Mapping[str, Value]]) -> NDArray[np.float64]:
         """A row for each config: ordered kinds on [0, 1], categories by index, NaN if inactive."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from paceline.errors import InstanceError, SolutionError
 from paceline.problems.opaque import Given, Opaque, OpaqueReader
-from paceline.problems.sat import Cnf, CnfReader, write_dimacs
+from paceline.problems.sat import Cnf, CnfReader, as_dimacs
 from paceline.problems.sat.cnf import Assignment
 from paceline.records import Aim, Claim, Sense, Status
 from paceline.solvers.command.formats import Format, Output, ProgramError, finite
@@ -75,7 +75,7 @@ class Dimacs(Format):
 
     def argument(self, instance: Given, folder: Path) -> str:
         if isinstance(instance, Cnf) and instance.content is None:
-            write_dimacs(instance, path := folder / "instance.cnf")
+            (path := folder / "instance.cnf").write_text(as_dimacs(instance))
             return str(path)
         return super().argument(instance, folder)
 

@@ -11,7 +11,7 @@ class Cancel:
     """Pass one to `Stream.solve`; after `set()`, that call stops its runs and raises."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._is_set = False
         self._wakers: list[Callable[[], None]] = []
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from paceline.errors import UsageError
-from paceline.records import Config, Value
+from paceline.records import Aim, Config, Value
 from paceline.solvers.base import Installation, Solver
 from paceline.space import Space, choice_of_spaces
 from paceline.tracks.base import Track
@@ -54,6 +54,9 @@ class Lineup:
         self.version = ",".join(installation.version for installation in installations)
         self.gap = min(installation.gap for installation in installations)
         self.tolerance = max(installation.tolerance for installation in installations)
+        self.needs_time_limit = self.aim is Aim.QUALITY and not all(
+            installation.has_budget for installation in installations
+        )
         self.parallel = all(solver.parallel for solver in solvers)
 
     def join(self, solver: str, config: Config) -> Config:

@@ -1,15 +1,15 @@
 """The rules of one race, the same on every track."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from paceline.cancel import Cancel
-from paceline.errors import SolutionError
+from paceline.errors import SolutionError, UsageError
 from paceline.lineup import Lineup
 from paceline.problems.base import Instance
-from paceline.records import Aim, Claim, Config, Entry, Features, Race, Status
+from paceline.records import Aim, Claim, Config, Entry, Race, Status
 from paceline.referee import Referee
 from paceline.scoreboard import Lane, Scoreboard, Verdict
 from paceline.solvers.base import Job
@@ -29,6 +29,20 @@ class Terms:
     gap: float | None = None  # by default the solver's own
     start: Any = None  # a known solution
 
+    def __post_init__(self) -> None:
+        if self.memory_limit is not None and not 0 < self.memory_limit < 1 << 62:
+            raise UsageError(f"the memory limit must be above 0, not {self.memory_limit}")
+        if self.time_limit is not None and not self.time_limit > 0:
+            raise UsageError(f"the time limit must be above 0, not {self.time_limit}")
+        if self.gap is not None and not 0 <= self.gap < math.inf:
+            raise UsageError(f"the gap must be 0 or more, not {self.gap}")
+
+    def after(self, seconds: float) -> "Terms":
+        """The terms that are left once `seconds` have been spent."""
+        if self.time_limit is None:
+            return self
+        return replace(self, time_limit=max(self.time_limit - seconds, math.ulp(0.0)))
+
 
 class Racing:
     """One race on `heat`: `decide` gives the caller's answer, then `settle` gives the record.
@@ -47,15 +61,15 @@ class Racing:
     ) -> None:
         self._heat, self._lineup, self._terms = heat, lineup, terms
         gap = lineup.gap if terms.gap is None else terms.gap
-        self._referee = Referee(instance, gap, lineup.tolerance)
-        self.board = Scoreboard(self._referee, lineup.aim, lineup.defaults, trusts)
+        self.referee = Referee(instance, gap, lineup.tolerance)
+        self.board = Scoreboard(self.referee, lineup.aim, lineup.defaults, trusts)
         self._deadline = heat.now() + (math.inf if terms.time_limit is None else terms.time_limit)
         self._spares = list(lineup.defaults)
         self._restarts = 0
         self._entered = 0
         self._allowance = 0.0
         if terms.start is not None:
-            self.board.offer(self._referee.examine(Claim(Status.FEASIBLE, terms.start)))
+            self.board.offer(self.referee.examine(Claim(Status.FEASIBLE, terms.start)))
 
     def decide(self, entries: Sequence[Entry], cancel: Cancel | None = None) -> Verdict:
         """Race until an answer stands, and stop the other runs."""
@@ -83,7 +97,7 @@ class Racing:
         starts = [lane.started for lane in self.board.running() if lane.number < self._entered]
         return max([0.0, *(started + self._allowance - now for started in starts)])
 
-    def settle(self, features: Features) -> Race:
+    def settle(self, features: Mapping[str, float]) -> Race:
         """Wait until every run has ended, and rank them by their own times."""
         self._wait_for_all()
         return self.board.race(features)
@@ -99,7 +113,7 @@ class Racing:
             entry.threads,
             time_limit=None if math.isinf(left) else left,
             memory_limit=self._terms.memory_limit,
-            gap=self._referee.gap,
+            gap=self.referee.gap,
             start=self._terms.start,
         )
         self.board.lanes.append(Lane(self._heat.start(solver, job), entry, self._heat.now()))
@@ -136,7 +150,7 @@ class Racing:
     def _take(self, event: Event) -> None:
         lane = self.board.lanes[event.run]
         try:
-            claim = event.claim and self._referee.examine(event.claim)
+            claim = event.claim and self.referee.examine(event.claim)
         except SolutionError as error:
             claim = None
             if isinstance(event, End):

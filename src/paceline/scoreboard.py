@@ -1,9 +1,9 @@
 """Where a race stands: which claims hold, what the answer is, and who has won."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from paceline.records import Aim, Claim, Config, Ending, Entry, Features, Race, Run, Status
+from paceline.records import Aim, Claim, Config, Ending, Entry, Race, Run, Status
 from paceline.referee import WITH_SOLUTION, WITHOUT_OPTIMUM, Referee
 from paceline.tracks.base import Cause, End
 
@@ -129,7 +129,7 @@ class Scoreboard:
         cause = self._run(lane, []).note
         return Verdict(Claim(Status.ERROR), lane, "; ".join(filter(None, (note, cause))))
 
-    def race(self, features: Features) -> Race:
+    def race(self, features: Mapping[str, float]) -> Race:
         """The record for the policy. A run that has not ended counts as stopped."""
         finishers = self.finishers()
         if finishers and self._aim is Aim.RUNTIME:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from paceline.errors import UsageError
 from paceline.records import Aim, Config, Entry, Race
 from paceline.space import Space
 
@@ -21,6 +22,15 @@ class Rules:
     aim: Aim = Aim.RUNTIME
     parallel: bool = False  # whether the policy may instead give one run all the cores
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.threads <= self.cores:
+            raise UsageError(
+                f"cores ({self.cores}) must be at least the threads of one run ({self.threads}), "
+                "which must be at least 1"
+            )
+        if not 0 <= self.seed < 1 << 30:
+            raise UsageError(f"the seed must be from 0 to 2**30 - 1, not {self.seed}")
 
     @property
     def width(self) -> int:

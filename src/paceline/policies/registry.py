@@ -45,3 +45,11 @@ def load_policy(text: str) -> PolicyFactory:
         except msgspec.ValidationError as error:
             raise UsageError(f"policy {name!r}: {value!r} does not fit {key}: {error}") from error
     return partial(factory, **options) if options else factory
+
+
+def policy_name(policy: str | PolicyFactory) -> str:
+    """The name under which a policy's state is stored. Its options are no part of it."""
+    if isinstance(policy, str):
+        return policy.partition(":")[0].strip().lower()
+    named = getattr(policy, "func", policy)  # see through functools.partial
+    return str(getattr(named, "__name__", type(named).__name__)).strip("_").lower()

@@ -34,6 +34,7 @@ class Installation:
     missing: tuple[str, ...] = ()  # parameters of our space that this release does not have
     gap: float = 0.0  # its relative optimality gap
     tolerance: float = 1e-6  # its feasibility and integrality tolerance
+    has_budget: bool = False  # whether a run that aims at quality ends without a time limit
 
 
 class Solver(Protocol):

@@ -55,3 +55,11 @@ def default_solver(instances: Sequence[Path]) -> str:
 
 def _is_solver_file(name: str | Path) -> bool:
     return Path(name).suffix.lower() == ".toml"
+
+
+def solver_address(solver: Solver) -> str:
+    """What `load_solver` takes to find this solver again; empty if only Python code has it."""
+    kind = f"{type(solver).__module__}:{type(solver).__name__}"
+    if READY_SOLVERS.get(solver.name) == kind:
+        return solver.name
+    return str(getattr(solver, "source_file", None) or "")

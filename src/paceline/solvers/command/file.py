@@ -47,7 +47,7 @@ def load_command_solver(path: Path | str) -> CommandSolver:
     home = path.absolute().parent
     space = load_space(home / file.space) if file.space else Space()
     try:
-        return CommandSolver(
+        solver = CommandSolver(
             [_anchored(word, home) for word in file.command],
             space,
             _format(file),
@@ -60,6 +60,8 @@ def load_command_solver(path: Path | str) -> CommandSolver:
         )
     except UsageError as cause:
         raise UsageError(f"{path}: {cause}") from cause
+    solver.source_file = path.absolute()
+    return solver
 
 
 def _parse(path: Path) -> SolverFile:

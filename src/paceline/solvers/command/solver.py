@@ -36,6 +36,8 @@ class CommandSolver:
     an irace file are written with their own switches.
     """
 
+    source_file: Path | None = None  # the solver file, if it came from one
+
     def __init__(
         self,
         command: Sequence[str],

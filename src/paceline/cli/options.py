@@ -1,0 +1,109 @@
+"""The options that several commands share."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from paceline.errors import UsageError
+
+if TYPE_CHECKING:
+    from paceline.stream import Stream
+
+Flag = Annotated[bool, Parameter(negative=())]
+JsonFlag = Annotated[Flag, Parameter(help="Print one JSON object a line.")]
+StorePath = Annotated[
+    Path | None,
+    Parameter(help="The SQLite file. By default PACELINE_STORE, else one in your data folder."),
+]
+StreamName = Annotated[
+    str | None, Parameter(help="The stream's name. It can be left out if there is only one.")
+]
+
+_SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?", re.IGNORECASE)
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class SolverOptions:
+    solver: str | None = None
+    """highs, scip, cpsat, cplex, gurobi, cadical, anneal, several joined by commas, or a TOML
+    file. The default follows the instance's kind."""
+    cores: int | None = None
+    """The thread budget. By default, the physical cores that this process may use."""
+    threads: int = 1
+    """The threads of each run, within --cores."""
+    time_limit: float | None = None
+    """Seconds for each instance."""
+    memory_limit: str | None = None
+    """For each run, such as 4G or 500M. A bare number is in MiB."""
+    gap: float | None = None
+    """The relative optimality gap. By default, the solver's own."""
+    seed: int = 0
+    """Seeds the choice of configs, and the runs."""
+    set: Annotated[tuple[str, ...], Parameter(negative=(), consume_multiple=False)] = ()
+    """NAME=VALUE pins a solver parameter. It may be repeated."""
+    config: Path | None = None
+    """Your settings in the solver's own format, which then count as the defaults."""
+    stream: str | None = None
+    """The name under which all is recorded. By default, the solver's."""
+    store: StorePath = None
+    cluster: str | None = None
+    """The address of a Dask scheduler whose workers make the runs."""
+
+    def arguments(self) -> dict[str, Any]:
+        """As the Python API takes them, apart from the solver."""
+        same = "cores", "threads", "time_limit", "gap", "seed", "config", "store", "cluster"
+        return {name: getattr(self, name) for name in same} | {
+            "name": self.stream,
+            "memory_limit": self.memory_limit and parse_size(self.memory_limit),
+            "settings": dict(map(_parse_pin, self.set)),
+        }
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class StreamOptions(SolverOptions):
+    policy: str = "champion"
+    """champion, react, reactr or seeds. Options follow a colon: react:start=cold,m=10,r=2."""
+    freeze: Flag = False
+    """Run the champion alone with a fixed seed and learn nothing, for repeatable answers."""
+    no_experience: Flag = False
+    """Start from the solver's defaults alone."""
+    measure: float = 0.0
+    """The share of instances to solve again with the plain solver, for the report."""
+
+    def open(self, default_solver: str = "highs", practice: bool = False) -> "Stream":
+        from paceline.stream import Stream
+
+        return Stream(
+            self.solver or default_solver,
+            policy=self.policy,
+            freeze=self.freeze,
+            experience=not self.no_experience,
+            measure=self.measure,
+            practice=practice,
+            **self.arguments(),
+        )
+
+
+def parse_size(text: str) -> int:
+    """Bytes from a size such as ``4G``."""
+    if not (match := _SIZE.fullmatch(text.strip())):
+        raise UsageError(f"'{text}' is not a size; write it as 500M or 4G")
+    return int(float(match[1]) * 1024 ** " kmgt".index(match[2].lower() or "m"))
+
+
+def _parse_pin(text: str) -> tuple[str, str]:
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not (name and equals):
+        raise UsageError(f"--set takes NAME=VALUE, not '{text}'")
+    return name, value
+
+
+def print_json(line: object) -> None:
+    """One line, flushed at once for whoever reads the pipe."""
+    print(json.dumps(line, allow_nan=False), flush=True)

@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from paceline.cli import EXIT_FAILED
+from paceline.cli.display import show
+from paceline.cli.options import Flag, JsonFlag, StreamOptions, print_json
+from paceline.cli.paths import find_instances
+from paceline.errors import UsageError
+from paceline.records import Status
+
+
+def solve(
+    *instances: Annotated[
+        Path, Parameter(help="Files, folders, or - for paths on standard input.")
+    ],
+    options: StreamOptions | None = None,
+    start: Annotated[Path | None, Parameter(help="A solution that every run starts from.")] = None,
+    out: Annotated[Path | None, Parameter(help="A folder for solutions and winners' logs.")] = None,
+    practice: Annotated[Flag, Parameter(help="Test challengers while no instance waits.")] = False,
+    json: JsonFlag = False,
+) -> int:
+    """Race solver configs on each instance, and learn from every race."""
+    options = options or StreamOptions()
+    solver, paths = find_instances(instances, options.solver)
+    if start is not None and not start.is_file():
+        raise UsageError(f"{start}: no such file, for --start")
+    if out is not None:
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"{out}: cannot be the folder for --out: {error.strerror}") from error
+    failed = False
+    with options.open(solver, practice) as stream:
+        answers = stream.solve_all(paths, start=start, out=out)
+        if not json:
+            total = len(paths) if isinstance(paths, list) else None
+            answers = show(answers, total, f"{stream.name} on {stream.rules.cores} cores")
+        for answer in answers:
+            failed |= answer.status is Status.ERROR
+            if json:
+                print_json(answer.as_json())
+    return EXIT_FAILED if failed else 0

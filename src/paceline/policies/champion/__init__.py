@@ -1,0 +1,3 @@
+from paceline.policies.react import React as Champion
+
+__all__ = ["Champion"]

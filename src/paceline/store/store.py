@@ -1,0 +1,206 @@
+"""Writing and reading streams, races, rulings and lessons."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import msgspec
+
+from paceline.errors import StoreError, UsageError
+from paceline.records import Config, Ending, Entry, Race, Run, Sense, Status
+from paceline.store.database import Database
+from paceline.store.rows import Purpose, RaceRow, StreamRow
+
+BARRED = "barred"
+_STREAM_ID = "(SELECT id FROM streams WHERE name = ?)"
+_PAGE = 2000  # races read under one lock, which writers have to wait for
+
+
+class Store(Database):
+    def streams(self) -> list[StreamRow]:
+        rows = self.query("SELECT description FROM streams ORDER BY id")
+        return [self._decode(description, StreamRow) for (description,) in rows]
+
+    def find_stream(self, name: str) -> StreamRow | None:
+        rows = self.query("SELECT description FROM streams WHERE name = ?", [name])
+        return self._decode(rows[0][0], StreamRow) if rows else None
+
+    def choose_stream(self, name: str | None) -> StreamRow:
+        """The stream of that name, or without a name the only one."""
+        streams = self.streams()
+        chosen = [stream for stream in streams if name in (None, stream.name)]
+        if len(chosen) == 1:
+            return chosen[0]
+        if not streams:
+            raise UsageError(f"{self.path}: the store holds no stream yet; solve an instance first")
+        problem = (
+            "say which stream with --stream" if name is None else f"no stream is named '{name}'"
+        )
+        raise UsageError(f"{problem}; the store holds {', '.join(s.name for s in streams)}")
+
+    def put_stream(self, stream: StreamRow) -> int:
+        """Add or update a stream, and return its new revision."""
+        [(revision,)] = self.query(
+            "INSERT INTO streams VALUES (?, (SELECT coalesce(max(id), 0) + 1 FROM streams), 1, ?) "
+            "ON CONFLICT (name) DO UPDATE "
+            "SET revision = revision + 1, description = excluded.description RETURNING revision",
+            [stream.name, _encode(stream)],
+        )
+        return int(revision)
+
+    def revision(self, stream: str) -> int:
+        rows = self.query("SELECT revision FROM streams WHERE name = ?", [stream])
+        return rows[0][0] if rows else 0
+
+    def state(self, stream: str, owner: str) -> Any:
+        rows = self.query(
+            f"SELECT state FROM states WHERE stream = {_STREAM_ID} AND owner = ?", [stream, owner]
+        )
+        return self._decode(rows[0][0]) if rows else None
+
+    def put_state(self, stream: str, owner: str, state: object) -> None:
+        self.query(
+            f"REPLACE INTO states VALUES ({_STREAM_ID}, ?, ?)", [stream, owner, _encode(state)]
+        )
+
+    def put_race(self, stream: str, row: RaceRow, replacing: int | None = None) -> int:
+        """Write a race and return its id. A config with a void run is noted as barred."""
+        race = row.race
+        with self.transaction():
+            [(race_id,)] = self.query(
+                f"REPLACE INTO races VALUES (?, {_STREAM_ID}{', ?' * 13}) RETURNING id",
+                [
+                    *(replacing, stream, row.purpose.value, row.at, _storable(row.instance)),
+                    *(row.status.value, row.seconds, row.objective, row.bound, _storable(row.note)),
+                    *(row.plain_seconds, self._config_id(row.champion), race.sense.value),
+                    *(_encode(row.checked), _encode(dict(race.features))),
+                ],
+            )
+            for position, run in enumerate(race.runs):
+                entry = run.entry
+                self.query(
+                    f"REPLACE INTO runs VALUES (?{', ?' * 11})",
+                    [
+                        *(race_id, position, self._config_id(entry.config), entry.seed),
+                        *(entry.threads, position in race.winners, run.ending.value, run.seconds),
+                        *(run.cpu_seconds, run.objective, run.bound, _storable(run.note)),
+                    ],
+                )
+                if run.ending is Ending.VOID and entry.config:
+                    self.put_ruling(stream, BARRED, entry.config)
+        return int(race_id)
+
+    def races(self, stream: str) -> Iterator[RaceRow]:
+        """A stream's races, oldest first."""
+        configs: dict[str, Config] = {}
+
+        def config(changes: str) -> Config:
+            return configs.get(changes) or configs.setdefault(changes, self._decode(changes))
+
+        last = 0
+        while rows := self.query(
+            "SELECT races.*, changes FROM races JOIN configs ON configs.id = champion "
+            f"WHERE stream = {_STREAM_ID} AND races.id > ? ORDER BY races.id LIMIT {_PAGE}",
+            [stream, last],
+        ):
+            run_rows = self.query(
+                "SELECT race, won, changes, seed, threads, ending, runs.seconds, cpu_seconds, "
+                "runs.objective, runs.bound, runs.note FROM races JOIN runs ON race = races.id "
+                f"JOIN configs ON configs.id = config WHERE stream = {_STREAM_ID} "
+                "AND races.id BETWEEN ? AND ? ORDER BY races.id, position",
+                [stream, rows[0][0], last := rows[-1][0]],
+            )
+            runs_of = {race: list(runs) for race, runs in groupby(run_rows, lambda run: run[0])}
+            for row in rows:
+                own = runs_of.get(row[0], [])
+                runs = [Run(Entry(config(r[2]), r[3], r[4]), Ending(r[5]), *r[6:]) for r in own]
+                winners = [position for position, run in enumerate(own) if run[1]]
+                yield self._race_row(row, tuple(runs), tuple(winners), config(row[-1]))
+
+    def _race_row(
+        self, row: Any, runs: tuple[Run, ...], winners: tuple[int, ...], champion: Config
+    ) -> RaceRow:
+        purpose, at, instance, status, seconds, objective, bound, note, plain_seconds = row[2:11]
+        sense, checked, features = row[12:15]
+        return RaceRow(
+            instance,
+            Status(status),
+            seconds,
+            Race(runs, winners, self._decode(features), Sense(sense)),
+            at,
+            champion,
+            objective,
+            bound,
+            tuple(self._decode(checked)),
+            note,
+            plain_seconds,
+            Purpose(purpose),
+        )
+
+    def tally(self, stream: str) -> list[tuple[Purpose, Status, int, float]]:
+        """How many races had each purpose and status, and the seconds that they took."""
+        rows = self.query(
+            "SELECT purpose, status, count(*), sum(seconds) FROM races "
+            f"WHERE stream = {_STREAM_ID} GROUP BY purpose, status",
+            [stream],
+        )
+        return [(Purpose(purpose), Status(status), *sums) for purpose, status, *sums in rows]
+
+    def put_ruling(self, stream: str, ruling: str, config: Config) -> None:
+        self.query(
+            f"INSERT OR IGNORE INTO rulings VALUES ({_STREAM_ID}, ?, ?)",
+            [stream, str(ruling), self._config_id(config)],
+        )
+
+    def has_ruling(self, stream: str, ruling: str, config: Config) -> bool:
+        return bool(
+            self.query(
+                f"SELECT 1 FROM rulings WHERE stream = {_STREAM_ID} AND ruling = ? "
+                "AND config = (SELECT id FROM configs WHERE changes = ?)",
+                [stream, str(ruling), _encode(config)],
+            )
+        )
+
+    def barred(self, stream: str) -> list[Config]:
+        rows = self.query(
+            "SELECT changes FROM rulings JOIN configs ON configs.id = config "
+            f"WHERE stream = {_STREAM_ID} AND ruling = ? ORDER BY config",
+            [stream, BARRED],
+        )
+        return [self._decode(changes) for (changes,) in rows]
+
+    def put_lesson(self, solver: str, origin: str, source: str, lesson: object) -> None:
+        self.query(
+            "REPLACE INTO lessons VALUES (?, ?, ?, ?)", [solver, origin, source, _encode(lesson)]
+        )
+
+    def lessons(self, shape: Any, solver: str | None = None) -> list[tuple[str, str, Any]]:
+        """The origin, source and content, as a `shape`, of each lesson for a solver or for all."""
+        rows = self.query(
+            "SELECT origin, source, lesson FROM lessons WHERE solver = coalesce(?, solver)",
+            [solver],
+        )
+        return [(origin, source, self._decode(text, shape)) for origin, source, text in rows]
+
+    def _config_id(self, config: Config) -> int:
+        changes = [_encode(config)]
+        rows = self.query("SELECT id FROM configs WHERE changes = ?", changes) or self.query(
+            "INSERT INTO configs (changes) VALUES (?) RETURNING id", changes
+        )
+        return int(rows[0][0])
+
+    def _decode(self, text: str, shape: Any = Any) -> Any:
+        try:
+            return msgspec.json.decode(text, type=shape)
+        except msgspec.DecodeError as error:
+            raise StoreError(f"{self.path}: the store is damaged: {error}") from error
+
+
+def _encode(value: object) -> str:
+    # Sorted, so that equal configs have equal text. NumPy's scalars become Python's.
+    return msgspec.json.encode(value, order="deterministic", enc_hook=lambda x: x.item()).decode()
+
+
+def _storable(text: str) -> str:
+    """A file name need not be UTF-8, and SQLite's text must be."""
+    return text.encode(errors="backslashreplace").decode()

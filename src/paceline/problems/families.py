@@ -22,6 +22,7 @@ class Family:
     suffix: str
     group: str  # families of one group are too alike to show transfer from one to another
     sizes: Mapping[str, int]  # the default mean of each size
+    spread_factor: float = 1.0  # below 1 where a slightly larger instance is far harder
 
     def make(self, rng: np.random.Generator, **sizes: int) -> bytes:
         """One file's content, with exactly these sizes, or the default for any left out."""
@@ -32,6 +33,7 @@ class Family:
         self, rng: np.random.Generator, means: Mapping[str, int], spread: float = SPREAD
     ) -> dict[str, int]:
         """Sizes from normal distributions, whose deviation is `spread` times their mean."""
+        spread *= self.spread_factor
         return {
             name: max(1, round(mean * (1 + spread * min(max(rng.normal(), -2), 2))))
             for name, mean in self._means(means).items()
@@ -50,6 +52,14 @@ def _mip(maker: str, group: str, suffix: str = ".lp", **sizes: int) -> Family:
     return Family("mip", f"mip.generators.{maker}", suffix, group, sizes)
 
 
+def _sat(maker: str, group: str, **sizes: int) -> Family:
+    return Family("sat", f"sat.generators:{maker}", ".cnf", group, sizes, spread_factor=0.2)
+
+
+def _landscape(kind: str, maker: str, suffix: str, **sizes: int) -> Family:
+    return Family(kind, f"landscape.generators:{maker}", suffix, kind, sizes)
+
+
 FAMILIES: dict[str, Family] = {
     "regions": _mip("auctions:regions", "set packing", ".cats", goods=72, bids=360),
     "arbitrary": _mip("auctions:arbitrary", "set packing", ".cats", goods=40, bids=170),
@@ -64,6 +74,21 @@ FAMILIES: dict[str, Family] = {
     "lot-sizing": _mip("planning:lot_sizing", "lot sizing", products=6, periods=12),
     "network-design": _mip("planning:network_design", "network design", nodes=13, commodities=12),
     "unit-commitment": _mip("planning:unit_commitment", "unit commitment", units=8, periods=18),
+    "random-3sat": _sat("random_3sat", "random 3-SAT", variables=208),
+    "colouring": _sat("colouring", "colouring", vertices=76),
+    "pigeonhole": _sat("pigeonhole", "pigeonhole", holes=16),
+    "parity": _sat("parity", "parity", bits=31),
+    "miter": _sat("miter", "multipliers", bits=13),
+    "factoring": _sat("factoring", "multipliers", bits=16),
+    "quasigroup": _sat("quasigroup", "quasigroup", order=30),
+    "random-qap": _landscape("qap", "random_qap", ".dat", facilities=60),
+    "structured-qap": _landscape("qap", "structured_qap", ".dat", facilities=60),
+    "random-flow-shop": _landscape("flow-shop", "random_flow_shop", ".txt", jobs=50, machines=10),
+    "structured-flow-shop": _landscape(
+        "flow-shop", "structured_flow_shop", ".txt", jobs=50, machines=10
+    ),
+    "uniform-tsp": _landscape("tsp", "uniform_tsp", ".tsp", cities=150),
+    "clustered-tsp": _landscape("tsp", "clustered_tsp", ".tsp", cities=150),
 }
 
 

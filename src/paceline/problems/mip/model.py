@@ -162,3 +162,11 @@ def _bounds(given: ArrayLike, count: int) -> Floats:
     bounds = np.full(count, given, dtype=np.float64)
     bounds[np.abs(bounds) >= INFINITE_BOUND] *= np.inf
     return bounds
+
+
+def unsupported(part: str) -> InstanceError:
+    """The error for a part of a model that a Mip cannot hold, such as "SOS constraints"."""
+    return InstanceError(
+        f"the model has {part}, which paceline cannot carry to a solver and check; "
+        "state it with linear constraints and one linear objective"
+    )

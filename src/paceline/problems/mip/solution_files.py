@@ -14,13 +14,13 @@ _SCIP_HEADERS = ("solution status:", "objective value:")
 
 
 def write(path: Path, objective: float, values: Mapping[str, float]) -> None:
-    lines = (f"{name} {value!r}".removesuffix(".0") for name, value in values.items())
+    lines = (f"{_one_word(name)} {value!r}".removesuffix(".0") for name, value in values.items())
     path.write_text("\n".join([f"=obj= {objective!r}", *lines, ""]), encoding="utf-8")
 
 
 def read(path: Path, names: Names) -> NDArray[np.float64]:
     """A variable that the file leaves out is zero, as it is for the solvers that write these."""
-    positions = {name: position for position, name in enumerate(names)}
+    positions = {_one_word(name): position for position, name in enumerate(names)}
     solution = np.zeros(len(names))
     for number, line in _value_lines(path):
         name, *rest = line.split()
@@ -31,6 +31,11 @@ def read(path: Path, names: Names) -> NDArray[np.float64]:
         except (IndexError, ValueError):
             raise UsageError(f"{path}:{number}: expected a number after '{name}'") from None
     return solution
+
+
+def _one_word(name: str) -> str:
+    """Fixed MPS allows spaces in a name. HiGHS and SCIP both spell them as underscores."""
+    return "_".join(name.split())
 
 
 def _value_lines(path: Path) -> Iterator[tuple[int, str]]:

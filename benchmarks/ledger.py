@@ -1,0 +1,56 @@
+"""Results that are kept between runs of the benchmarks, and the tables that show them."""
+
+import hashlib
+import json
+import os
+import statistics
+from pathlib import Path
+
+import paceline
+
+CACHE = Path(__file__).parent / ".cache"
+
+
+def digest(*parts):
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def policy_version(policy):
+    """Changes with the source of `champion`, so that its old results are never shown as new."""
+    if not policy.startswith("champion"):
+        return ""
+    home = Path(paceline.__file__).parent / "policies"
+    sources = sorted([*home.glob("champion*.py"), *home.glob("champion/**/*.py")])
+    return digest([path.read_text() for path in sources])
+
+
+def recall(path, version):
+    """The result kept at `path`, or None if there is none of this version."""
+    kept = json.loads(path.read_text()) if path.exists() else {}
+    return kept["result"] if kept.get("version") == version else None
+
+
+def keep(path, version, result):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(f".{os.getpid()}.draft")
+    draft.write_text(json.dumps({"version": version, "result": result}))
+    draft.replace(path)
+    return result
+
+
+def mean_and_range(values):
+    """Such as ``12.3 (11.0-13.9)``. A single value has no range."""
+    if not values:
+        return "-"
+    spread = f" ({number(min(values))}-{number(max(values))})" if len(values) > 1 else ""
+    return number(statistics.fmean(values)) + spread
+
+
+def number(value):
+    return f"{value:.{2 if abs(value) < 10 else 1 if abs(value) < 100 else 0}f}"
+
+
+def print_table(title, header, rows):
+    print(f"\n{title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)

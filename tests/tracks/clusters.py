@@ -1,0 +1,80 @@
+"""A real Dask scheduler and workers on loopback, each with a working folder of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+SLOTS = 4  # of each worker
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return result
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+class Cluster:
+    def __init__(self, folder, workers=("a", "b")):
+        self.folder, self.processes = folder, {}
+        self._file = folder / "scheduler.json"
+        self._launch("scheduler", "dask_scheduler", "--port", "0")
+        self.add_workers(*workers)
+        self.address = json.loads(self._file.read_text())["address"]
+
+    def add_workers(self, *names, **environment):
+        for name in names:
+            options = "--no-nanny", "--nthreads", str(SLOTS), "--name", name
+            self._launch(name, "dask_worker", *options, "--local-directory", ".", **environment)
+        for name in names:
+            eventually(lambda name=name: "Registered to" in self.log(name))
+
+    def _launch(self, name, module, *options, **environment):
+        (home := self.folder / name).mkdir()
+        command = [sys.executable, "-m", f"distributed.cli.{module}", *LOOPBACK, *options]
+        environment |= {"PYTHONPATH": str(Path(__file__).parents[2]), "TMPDIR": str(home)}
+        with (self.folder / f"{name}.log").open("w") as log:
+            self.processes[name] = subprocess.Popen(
+                [*command, "--scheduler-file", self._file],
+                cwd=home,
+                env=os.environ | environment | {"WORKER": name},
+                stdout=log,
+                stderr=log,
+            )
+
+    def log(self, name):
+        return (self.folder / f"{name}.log").read_text()
+
+    def remove(self, name):
+        process = self.processes.pop(name)
+        process.kill()
+        process.wait()
+
+    def leftovers(self):
+        """The processes and the runs' files that the workers still hold."""
+        found = []
+        for name, process in self.processes.items():
+            with suppress(psutil.NoSuchProcess):
+                found += psutil.Process(process.pid).children(recursive=True)
+            for _, _, files in os.walk(self.folder / name):
+                found += {"log", "instance.pickle"}.intersection(files)
+        return found
+
+    def close(self):
+        for name in reversed(list(self.processes)):
+            self.remove(name)

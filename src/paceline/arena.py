@@ -11,6 +11,7 @@ from paceline.errors import InstanceError, SolutionError, UsageError
 from paceline.lineup import Lineup
 from paceline.problems.base import Instance
 from paceline.records import Features, Value
+from paceline.resources import default_cores
 from paceline.solvers.registry import SolverChoice, load_solvers
 from paceline.tracks.base import Track
 from paceline.tracks.local import LocalTrack
@@ -37,6 +38,14 @@ class Arena:
             self.lineup = Lineup(solvers, self.track, settings, own_defaults)
             self._reading.wait_until_warm()
             self.close = started.pop_all().close
+
+    def cores(self, given: int | None, threads: int, memory_limit: int | None) -> int:
+        """The thread budget, for runs of that many threads."""
+        if threads > 1 and not self.lineup.parallel:
+            raise UsageError(f"'{self.lineup.name}' has no parallel mode; leave out --threads")
+        if given is not None:
+            return given
+        return getattr(self.track, "cores", 0) or max(threads, default_cores(memory_limit, threads))
 
     def take(
         self, source: object, timeout: float | None = None, cancel: Cancel | None = None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from paceline.cancel import Cancel
-from paceline.errors import SolutionError, UsageError
+from paceline.errors import UsageError
 from paceline.lineup import Lineup
 from paceline.problems.base import Instance
 from paceline.records import Aim, Claim, Config, Entry, Race, Status
@@ -148,19 +148,9 @@ class Racing:
             timeout = 0.0
 
     def _take(self, event: Event) -> None:
-        lane = self.board.lanes[event.run]
-        try:
-            claim = event.claim and self.referee.examine(event.claim)
-        except SolutionError as error:
-            claim = None
-            if isinstance(event, End):
-                event = replace(event, cause=Cause.CRASHED, note=f"its result is wrong: {error}")
-        if claim:
-            self.board.offer(claim, lane)
-        if isinstance(event, End):
-            lane.end = replace(event, claim=claim)
-            if event.cause is Cause.CUT_OFF:
-                self._restart_if_needed(lane.entry)
+        lane = self.board.take(event)
+        if isinstance(event, End) and event.cause is Cause.CUT_OFF:
+            self._restart_if_needed(lane.entry)
 
     def _restart_if_needed(self, entry: Entry) -> None:
         needed = entry == self.board.lanes[0].entry or entry.config in self._lineup.defaults

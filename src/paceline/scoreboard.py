@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from paceline.errors import SolutionError
 from paceline.records import Aim, Claim, Config, Ending, Entry, Race, Run, Status
 from paceline.referee import WITH_SOLUTION, WITHOUT_OPTIMUM, Referee
-from paceline.tracks.base import Cause, End
+from paceline.tracks.base import Cause, End, Event
 
 _BLAMELESS = (Cause.REFUSED, Cause.NO_SEAT, Cause.CUT_OFF)
 _CONCLUSIVE = (Status.OPTIMAL, *WITHOUT_OPTIMUM)
@@ -52,6 +53,21 @@ class Scoreboard:
         self._referee, self._aim, self._defaults, self._trusts = referee, aim, defaults, trusts
         self.lanes: list[Lane] = []
         self._witness: Verdict | None = None  # the best checked solution of any run
+
+    def take(self, event: Event) -> Lane:
+        """Have the referee examine what a run says, and note it in that run's lane."""
+        lane = self.lanes[event.run]
+        try:
+            claim = event.claim and self._referee.examine(event.claim)
+        except SolutionError as error:
+            claim = None
+            if isinstance(event, End):
+                event = replace(event, cause=Cause.CRASHED, note=f"its result is wrong: {error}")
+        if claim:
+            self.offer(claim, lane)
+        if isinstance(event, End):
+            lane.end = replace(event, claim=claim)
+        return lane
 
     def offer(self, claim: Claim, lane: Lane | None = None) -> None:
         """Note an examined claim's solution and bound."""

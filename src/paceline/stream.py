@@ -24,7 +24,7 @@ from paceline.policies.registry import load_policy, policy_name
 from paceline.problems.base import Instance
 from paceline.racing import Racing, Terms
 from paceline.records import Entry, Features, Race, Status, Value
-from paceline.resources import CoreBudget, default_cores
+from paceline.resources import CoreBudget
 from paceline.scoreboard import Verdict
 from paceline.solvers.registry import SolverChoice
 from paceline.store import RaceRow
@@ -74,12 +74,7 @@ class Stream:
             )
             self.lineup = lineup = self._arena.lineup
             self.name = name or lineup.name
-            if cores is None:
-                cores = getattr(self._arena.track, "cores", 0) or max(
-                    threads, default_cores(memory_limit, threads)
-                )
-            if threads > 1 and not lineup.parallel:
-                raise UsageError(f"'{lineup.name}' has no parallel mode; leave out --threads")
+            cores = self._arena.cores(cores, threads, memory_limit)
             self.rules = Rules(lineup.space, cores, threads, lineup.aim, lineup.parallel, seed)
             self._ledger = Ledger(
                 self.store, self.name, lineup, factory(self.rules), policy_name(policy)

@@ -21,16 +21,16 @@ def find_instances(given: Sequence[Path], solver: str | None) -> tuple[str, Iter
     if not given:
         raise UsageError("name at least one instance: a file, a folder, or - for standard input")
     if STANDARD_INPUT not in given:
-        solver = solver or default_solver(list(_expand(given, ())))
+        solver = solver or default_solver(list(expand(given, ())))
         suffixes = load_solvers(solver)[0].reader.suffixes
-        if not (found := list(_expand(given, suffixes))):
+        if not (found := list(expand(given, suffixes))):
             kinds = f" ({' '.join(suffixes)})" if suffixes else ""
             raise UsageError(f"{given[0]}: holds no instance for the solver '{solver}'{kinds}")
         return solver, found
     arriving = chain.from_iterable(_listed() if p == STANDARD_INPUT else [p] for p in given)
     first = [] if solver else [path for _, path in zip(range(1), arriving, strict=False)]
-    solver = solver or default_solver(list(_expand(first, ())))
-    return solver, _expand(chain(first, arriving), load_solvers(solver)[0].reader.suffixes)
+    solver = solver or default_solver(list(expand(first, ())))
+    return solver, expand(chain(first, arriving), load_solvers(solver)[0].reader.suffixes)
 
 
 def _listed() -> Iterator[Path]:
@@ -39,7 +39,7 @@ def _listed() -> Iterator[Path]:
             yield Path(name)
 
 
-def _expand(paths: Iterable[Path], suffixes: Sequence[str]) -> Iterator[Path]:
+def expand(paths: Iterable[Path], suffixes: Sequence[str]) -> Iterator[Path]:
     for path in paths:
         if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on an overlong name
             yield path

@@ -47,6 +47,11 @@ class Answer:
         """In the problem's own form: for a MIP, an array in the order of its columns."""
         return self._claim and self._claim.solution
 
+    @property
+    def nodes(self) -> int | None:
+        """Of the winner's search tree, where its solver counts them."""
+        return None if self._claim is None else self._claim.nodes
+
     @cached_property
     def values(self) -> Mapping[str, Value]:
         """The solution by variable name. Empty without a solution."""

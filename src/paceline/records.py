@@ -55,6 +55,7 @@ class Claim:
     bound: float | None = None
     duals: Any = None  # of an LP: one for each row, as d(objective) / d(right-hand side)
     checked: tuple[str, ...] = ()  # what a user's own checker has verified
+    nodes: int | None = None  # of its search tree, where the solver counts them
 
 
 class Ending(StrEnum):

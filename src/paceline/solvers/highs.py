@@ -59,7 +59,7 @@ class Highs(EmbeddedSolver):
             highs.setOptionValue("time_limit", max(started + job.time_limit - time.monotonic(), 0))
         highs.run()
         claim = _claim(highs, instance)
-        return claim if claim.solution is None else Claim(Status.UNBOUNDED)
+        return Claim(claim.status if claim.solution is None else Status.UNBOUNDED)
 
     def _prepare(self, mip: Mip, job: Job) -> Any:
         highspy = self.library()
@@ -123,9 +123,9 @@ def _solve_empty(mip: Mip) -> Claim:
 
 
 def _incumbent(progress: Any) -> Claim:
-    solution = np.array(progress.mip_solution)
+    solution, objective = np.array(progress.mip_solution), progress.objective_function_value
     bound = _finite(progress.mip_dual_bound)
-    return Claim(Status.FEASIBLE, solution, progress.objective_function_value, bound)
+    return Claim(Status.FEASIBLE, solution, objective, bound, nodes=progress.mip_node_count)
 
 
 def _claim(highs: Any, mip: Mip) -> Claim:
@@ -138,13 +138,13 @@ def _claim(highs: Any, mip: Mip) -> Claim:
         raise RuntimeError(f"HiGHS ended with the status '{highs.modelStatusToString(ending)}'")
     info, solution = highs.getInfo(), highs.getSolution()
     values, objective = np.array(solution.col_value), info.objective_function_value
-    bound = None if mip.is_lp else _finite(info.mip_dual_bound)
+    bound, nodes = (None, None) if mip.is_lp else (_finite(info.mip_dual_bound), info.mip_node_count)
     if ending.name == "kOptimal" and mip.is_lp:
         return Claim(Status.OPTIMAL, values, objective, objective, np.array(solution.row_dual))
     if ending.name == "kOptimal":
-        return Claim(Status.OPTIMAL, values, objective, bound)
+        return Claim(Status.OPTIMAL, values, objective, bound, nodes=nodes)
     if highs.solutionStatusToString(info.primal_solution_status) == "Feasible":
-        return Claim(Status.FEASIBLE, values, objective, bound)
+        return Claim(Status.FEASIBLE, values, objective, bound, nodes=nodes)
     return Claim(Status.TIMEOUT, bound=bound)
 
 

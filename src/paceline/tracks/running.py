@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+import cloudpickle
+
 from paceline.errors import InstanceError, PacelineError, SeatRefusedError
 from paceline.records import Claim
 from paceline.solvers.base import Job, Solver
@@ -33,14 +35,19 @@ def make_run(
     channel.send(Started(started))
     claim, cause, note = None, Cause.RETURNED, ""
     try:
-        claim = solver.solve(instance, job, folder, lambda c: channel.send(Incumbent(run, c)))
+        claim = solver.solve(instance, job, folder, lambda c: _send(channel, Incumbent(run, c)))
         if not isinstance(claim, Claim):
             raise PacelineError(f"the solver returned {claim!r}, not a Claim")
     except Exception as error:
         claim, (cause, note) = None, _blame(error)
     seconds = time.monotonic() - started
     kernel.flush_output()
-    channel.send(End(run, cause, seconds, _cpu_seconds() - cpu_at_start, claim, note))
+    _send(channel, End(run, cause, seconds, _cpu_seconds() - cpu_at_start, claim, note))
+
+
+def _send(channel: Connection, event: Incumbent | End) -> None:
+    # A solution may be of a class that only the caller's script defines.
+    channel.send_bytes(cloudpickle.dumps(event))
 
 
 def _blame(error: Exception) -> tuple[Cause, str]:

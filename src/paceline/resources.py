@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -47,11 +47,15 @@ def _cgroup_limit(version_2: str, version_1: str) -> float:
 
 
 class CoreBudget:
-    """A lone instance gets every core. When more wait, wide budgets are split among them."""
+    """A lone instance gets every core. When more wait, wide budgets are split among them.
 
-    def __init__(self, cores: int, threads: int) -> None:
-        self._cores = self._free = cores
-        self.most_races = max(1, cores // (threads * USEFUL_WIDTH))
+    `present` says how many cores a cluster has at the moment. No more than those are handed out.
+    """
+
+    def __init__(self, cores: int, threads: int, present: Callable[[], int] | None = None) -> None:
+        self._cores, self._threads, self._present = cores, threads, present or (lambda: cores)
+        self.most_races = self._races_on(cores)
+        self._taken = 0
         self._demand = 0
         self._changed = threading.Condition()
 
@@ -63,17 +67,26 @@ class CoreBudget:
             self._demand += 1
         try:
             with cancel.calling(self._wake), self._changed:
-                while self._free < (fair := self._cores // min(self._demand, self.most_races)):
+                while not (fair := self._free_share()):
                     cancel.raise_if_set()
                     self._changed.wait()
                 share = fair
-                self._free -= share
+                self._taken += share
             yield share
         finally:
             with self._changed:
-                self._free += share
+                self._taken -= share
                 self._demand -= 1
                 self._changed.notify_all()
+
+    def _races_on(self, cores: int) -> int:
+        return max(1, cores // (self._threads * USEFUL_WIDTH))
+
+    def _free_share(self) -> int:
+        """A race's fair share, or 0 while that much is not free."""
+        cores = min(self._cores, max(self._threads, self._present()))
+        fair = cores // min(self._demand, self._races_on(cores))
+        return fair if self._taken + fair <= cores else 0
 
     def wait_until_idle(self) -> None:
         with self._changed:

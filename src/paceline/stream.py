@@ -8,6 +8,7 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -80,7 +81,8 @@ class Stream:
                 self.store, self.name, lineup, factory(self.rules), policy_name(policy)
             )
             started.callback(self._ledger.flush)
-            self._budget = CoreBudget(cores, threads)
+            present = partial(getattr, self._arena.track, "cores", cores)
+            self._budget = CoreBudget(cores, threads, present)
             self._closer = weakref.finalize(self, _close, started.pop_all(), os.getpid())
         self._owner = os.getpid()
         self._delivery = Delivery()

@@ -1,7 +1,6 @@
 """Instances that only the user's own solver understands. Nothing is checked for them."""
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -9,8 +8,6 @@ from typing import Any, Protocol
 from paceline.errors import InstanceError, UsageError
 from paceline.problems.base import Checked
 from paceline.records import Features, Sense, Value
-
-FeatureFunction = Callable[[Any], Mapping[str, float]]
 
 
 class Given(Protocol):
@@ -27,18 +24,12 @@ class Opaque:
 
     content: Any
     sense: Sense = Sense.MIN
-    describe: FeatureFunction | None = None
 
     def check(self, solution: Any, tolerance: float) -> Checked:
         return Checked(objective=None, parts=())
 
     def features(self) -> Features:
-        given = self.describe(self.content) if self.describe else {}
-        return {
-            str(name): float(number)
-            for name, number in given.items()
-            if number is not None and math.isfinite(number)
-        }
+        return {}
 
     def values(self, solution: Any) -> Mapping[str, Value]:
         return solution if isinstance(solution, Mapping) else {}
@@ -60,7 +51,6 @@ class OpaqueReader:
     """Takes any file without parsing it, and any object as it is."""
 
     sense: Sense = Sense.MIN
-    describe: FeatureFunction | None = None
     suffixes: tuple[str, ...] = ()
 
     def warm(self) -> None:
@@ -75,4 +65,4 @@ class OpaqueReader:
         return self.convert(path.absolute())
 
     def convert(self, model: object) -> Opaque:
-        return Opaque(model, self.sense, self.describe)
+        return Opaque(model, self.sense)

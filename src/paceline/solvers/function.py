@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, SupportsFloat
 
 from paceline.errors import SolutionError, UsageError
-from paceline.problems.opaque import FeatureFunction, Opaque, OpaqueReader
+from paceline.problems.opaque import Opaque, OpaqueReader
 from paceline.records import Aim, Claim, Config, Sense, Status
 from paceline.solvers.base import Installation, Job, Report
 from paceline.solvers.command.switches import Switches
@@ -21,7 +21,7 @@ class FunctionSolver:
     function returns nothing, an objective or a Claim; raising an exception fails the run. A
     generator yields ever better objectives or Claims, and its last one counts at the time limit.
 
-    `space` is a Space, or what `load_space` takes. `features` maps an instance to named numbers.
+    `space` is a Space, or what `load_space` takes.
     """
 
     parallel = False
@@ -34,7 +34,6 @@ class FunctionSolver:
         name: str | None = None,
         aim: Aim | str = Aim.RUNTIME,
         sense: Sense | str = Sense.MIN,
-        features: FeatureFunction | None = None,
     ) -> None:
         if not callable(function):
             raise UsageError(f"expected a function of (instance, config, seed), not {function!r}")
@@ -47,7 +46,7 @@ class FunctionSolver:
             ) from cause
         self.name = name or str(getattr(function, "__name__", "function")).strip("<>")
         self.space = load_space(space)
-        self.reader = OpaqueReader(sense, features)
+        self.reader = OpaqueReader(sense)
         self._function = function
         self._settings = Switches(tuple(self.space.parameters), ("{name}={value}",), {})
 

@@ -1,11 +1,13 @@
 """Starting a program and following its output. The track limits it and cleans up after it."""
 
+import errno
 import re
 import signal
 import subprocess
 import threading
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 from paceline.solvers.command.formats import Format, ProgramError
 from paceline.solvers.command.lines import GrowingFile, ending
@@ -27,9 +29,7 @@ def run_program(
 ) -> Matches:
     """Run a program in `directory`, logging to `folder`, and return each pattern's last match."""
     with (folder / STDOUT).open("ab") as stdout, (folder / STDERR).open("ab") as stderr:
-        process = subprocess.Popen(
-            words, cwd=directory, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
-        )
+        process = _spawn(words, directory, subprocess.DEVNULL, stdout, stderr)
     waiter = threading.Thread(target=process.wait)
     waiter.start()
     names = (STDERR, STDOUT) if output.reads_stderr else (STDOUT,)
@@ -57,6 +57,17 @@ def run_program(
     return matches
 
 
+def _spawn(
+    words: Sequence[str], directory: Path, stdin: int | BinaryIO, stdout: BinaryIO, stderr: BinaryIO
+) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(words, cwd=directory, stdin=stdin, stdout=stdout, stderr=stderr)
+    except OSError as cause:
+        hint = "; a script's first line must be #! and an interpreter, with a Unix line end"
+        is_script = cause.errno in (errno.ENOENT, errno.ENOEXEC) and Path(words[0]).is_file()
+        raise ProgramError(f"cannot be started: {cause}{hint if is_script else ''}") from cause
+
+
 def _require_clean_exit(code: int, exit_codes: Collection[int]) -> None:
     if code < 0:
         raise ProgramError(f"was ended by signal {-code} ({signal.strsignal(-code)})")
@@ -68,6 +79,6 @@ def run_checker(words: Sequence[str], directory: Path, folder: Path) -> None:
     """Show the program's standard output to the user's checker, which exits with 0 to accept."""
     verdict = folder / "log.checker"
     with (folder / STDOUT).open("rb") as stdin, verdict.open("wb") as stdout:
-        code = subprocess.call(words, cwd=directory, stdin=stdin, stdout=stdout, stderr=stdout)
+        code = _spawn(words, directory, stdin, stdout, stdout).wait()
     if code:
         raise ProgramError(f"gave a result that the checker refused: {ending(verdict) or code}")

@@ -1,0 +1,1 @@
+"""paceline as a solver of SciPy, PuLP and Pyomo."""

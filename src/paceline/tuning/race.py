@@ -26,7 +26,7 @@ class Trial:
 Evaluate = Callable[[Sequence[Trial]], Iterable[float]]
 """Gives the cost of each trial, where less is better. The trials share an instance and a seed.
 
-Infinity ranks last. NaN rejects the config, unless every config fails on that instance.
+Infinity ranks last. NaN rejects the config, unless no config has a finite cost there.
 """
 
 Task = tuple[int, int]
@@ -137,10 +137,11 @@ class Race:
         return sum(filter(math.isfinite, costs))
 
     def _drop_rejected(self, task: Task) -> None:
-        if accepted := [each for each in self.alive if not math.isnan(each.costs[task])]:
-            self.alive = accepted
-        else:
-            for candidate in self.alive:
+        failed = {each for each in self.alive if math.isnan(each.costs[task])}
+        if any(math.isfinite(each.costs[task]) for each in self.alive):
+            self.alive = [each for each in self.alive if each not in failed]
+        else:  # the instance is the likely cause
+            for candidate in failed:
                 candidate.costs[task] = math.inf
 
     def _costs(self) -> Costs:

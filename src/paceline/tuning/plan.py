@@ -1,0 +1,64 @@
+"""All that decides the course of a tuning."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from paceline.arena import name_of
+from paceline.lineup import Lineup
+from paceline.racing import Terms
+from paceline.records import Config
+from paceline.solvers.registry import SolverChoice
+from paceline.tuning.race import Method
+from paceline.tuning.scoring import Scoring
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    solver: SolverChoice
+    instances: Sequence[object]
+    test: Sequence[object]
+    budget: int | None
+    seed: int
+    cores: int | None
+    deterministic: bool = False
+    starts: Sequence[Config] = ()  # beside the defaults
+    method: Method | None = None  # by default these two follow the solver's aim
+    scoring: Scoring | None = None
+
+    def digest(self, lineup: Lineup, terms: Terms, threads: int) -> str:
+        """Equal for two calls if the runs of one can stand in for those of the other."""
+        members = [(each.fixed, each.installation) for each in lineup.members.values()]
+        facts = (
+            (lineup.space.parameters, members, terms, threads),
+            (self.budget, self.seed, self.deterministic, self.starts, self.method, self.scoring),
+            [_identity(source) for source in self.instances],
+        )
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()
+
+
+def label(source: object) -> str:
+    """What an instance is called in the store."""
+    return source.text if isinstance(source, Listing) else name_of(source)
+
+
+def _identity(source: object) -> object:
+    with suppress(OSError):
+        if isinstance(source, str | os.PathLike):
+            return label(source), Path(source).stat().st_size
+    return label(source)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """An instance of an irace scenario: words for the target runner, which need not be a file."""
+
+    number: int  # its place in its list, from 1
+    words: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from paceline.errors import InstanceError, UsageError
+from paceline.errors import UsageError
 from paceline.problems.mip import Mip
 from paceline.problems.mip.model import INFINITE_BOUND
 from paceline.records import Claim, Config, Sense, Status, Value
@@ -67,10 +67,7 @@ class Cplex(MipSolver):
             model.solve()
         except cplex.exceptions.CplexSolverError as cause:
             if cause.args[2] == _SIZE_LIMIT:
-                raise InstanceError(
-                    f"{mip.columns} variables and {mip.rows} rows are beyond the size limit of "
-                    "this CPLEX licence; install a full edition, or choose another solver"
-                ) from cause
+                raise self.too_large(mip) from cause
             raise
         return _claim(model.solution, mip)
 
@@ -109,7 +106,8 @@ class _Incumbents:
             self._objective = objective
             bound = finite(context.get_double_info(context.info.best_bound))
             solution = np.array(context.get_incumbent())
-            self._report(Claim(Status.FEASIBLE, solution, objective, bound))
+            nodes = context.get_long_info(context.info.node_count)
+            self._report(Claim(Status.FEASIBLE, solution, objective, bound, nodes=nodes))
 
 
 @cache
@@ -191,10 +189,9 @@ def _claim(solution: Any, mip: Mip) -> Claim:
     if not solution.is_primal_feasible():
         return Claim(Status.TIMEOUT, bound=bound)
     values, objective = np.array(solution.get_values()), solution.get_objective_value()
-    if ending == "optimal":
-        return Claim(
-            Status.OPTIMAL, values, objective, objective, np.array(solution.get_dual_values())
-        )
-    return Claim(
-        Status.OPTIMAL if ending in _OPTIMAL else Status.FEASIBLE, values, objective, bound
-    )
+    if ending == "optimal":  # of an LP
+        duals = np.array(solution.get_dual_values())
+        return Claim(Status.OPTIMAL, values, objective, objective, duals)
+    status = Status.OPTIMAL if ending in _OPTIMAL else Status.FEASIBLE
+    nodes = None if mip.is_lp else solution.progress.get_num_nodes_processed()
+    return Claim(status, values, objective, bound, nodes=nodes)

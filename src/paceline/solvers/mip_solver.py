@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from paceline.errors import InstanceError
 from paceline.problems.base import Reader
 from paceline.problems.mip import Mip, MipReader
 from paceline.problems.mip.model import INFINITE_BOUND
@@ -45,6 +46,12 @@ class MipSolver(EmbeddedSolver, ABC):
         if claim.solution is not None:
             return Claim(Status.UNBOUNDED)
         return Claim(Status.TIMEOUT if claim.status is Status.TIMEOUT else Status.INFEASIBLE)
+
+    def too_large(self, mip: Mip) -> InstanceError:
+        return InstanceError(
+            f"{mip.columns} variables and {mip.rows} rows are beyond the size limit of the licence "
+            f"for '{self.name}'; install a full licence, or choose another solver"
+        )
 
 
 def finite(bound: float) -> float | None:

@@ -196,7 +196,8 @@ def _add_start(model: Any, mip: Mip, columns: list[Any], start: Any) -> None:
 def _best(model: Any, columns: list[Any], status: Status, duals: Any = None) -> Claim:
     best = model.getBestSol()
     values = np.array([best[column] for column in columns])
-    return Claim(status, values, model.getSolObjVal(best), finite(model.getDualbound()), duals)
+    objective, bound = model.getSolObjVal(best), finite(model.getDualbound())
+    return Claim(status, values, objective, bound, duals, nodes=model.getNTotalNodes())
 
 
 def _report_incumbent(model: Any, columns: list[Any], report: Report) -> None:

@@ -35,6 +35,7 @@ class Cluster:
         self._file = folder / "scheduler.json"
         self._launch("scheduler", "dask_scheduler", "--port", "0")
         self.add_workers(*workers)
+        eventually(lambda: self._file.exists() and self._file.read_text().endswith("}"))
         self.address = json.loads(self._file.read_text())["address"]
 
     def add_workers(self, *names, **environment):
@@ -47,12 +48,12 @@ class Cluster:
     def _launch(self, name, module, *options, **environment):
         (home := self.folder / name).mkdir()
         command = [sys.executable, "-m", f"distributed.cli.{module}", *LOOPBACK, *options]
-        environment |= {"PYTHONPATH": str(Path(__file__).parents[2]), "TMPDIR": str(home)}
+        own = {"PYTHONPATH": str(Path(__file__).parents[2]), "TMPDIR": str(home), "WORKER": name}
         with (self.folder / f"{name}.log").open("w") as log:
             self.processes[name] = subprocess.Popen(
                 [*command, "--scheduler-file", self._file],
                 cwd=home,
-                env=os.environ | environment | {"WORKER": name},
+                env=os.environ | own | environment,
                 stdout=log,
                 stderr=log,
             )

@@ -1,0 +1,1 @@
+"""Policies, peers and the plain solver on generated streams."""

@@ -1,0 +1,61 @@
+"""python -m benchmarks.streams [--quick] [--contenders NAME...] [--streams NAME...] [--show]"""
+
+from typing import Annotated, Literal
+
+import cyclopts
+
+from benchmarks.streams import catalogue
+from benchmarks.streams.contenders import measure
+from benchmarks.streams.report import Results, print_report
+
+SIMULATED = ("plain", "react", "rtac", "seeds", "reactr", "smac")
+LIVE = ("parallel", "live-champion", "experienced")
+Names = Annotated[tuple[str, ...], cyclopts.Parameter(consume_multiple=True, negative=())]
+
+
+def main(
+    *,
+    contenders: Names = (),
+    streams: Names = (),
+    cores: int = 2,
+    seeds: int = 3,
+    scale: Literal["default", "full"] = "default",
+    develop: bool = False,
+    quick: bool = False,
+    show: bool = False,
+):
+    """Measure what is not yet kept, and print all that is.
+
+    Parameters
+    ----------
+    contenders
+        Those to measure, as benchmarks/streams/contenders.py lists them. By default, all.
+    streams
+        By default the eight main ones, or three of them on more than 2 cores, where every
+        contender is simulated. There are also defaults-best and highs-long.
+    scale
+        The plain solver takes about 0.2 s an instance by default, and 0.5-1 s at full scale.
+    develop
+        Use the instances for working on a policy, which are not those that are reported.
+    quick
+        Ten instances of one stream, one seed and no peers.
+    show
+        Measure nothing.
+    """
+    usual = (*SIMULATED, *LIVE) if cores == 2 else (*SIMULATED, "champion")
+    wanted = contenders or (("plain", "react", "live-champion") if quick else usual)
+    names = streams or (
+        catalogue.THREE[:1] if quick else catalogue.MAIN if cores == 2 else catalogue.THREE
+    )
+    plans = [catalogue.plan(name, "quick" if quick else scale, develop) for name in names]
+    chosen = range(1 if quick else seeds)
+    for seed in () if show else chosen:
+        for contender in wanted:
+            for stream in plans:
+                if contender != "parallel" or stream.load_solver().parallel:
+                    measure(stream, contender, cores, seed)
+    print_report(Results(plans, (*usual, "champion", *wanted), cores, chosen))
+
+
+if __name__ == "__main__":
+    cyclopts.run(main)

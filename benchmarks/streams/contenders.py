@@ -1,0 +1,134 @@
+"""Each way of getting through a stream, and its kept results.
+
+Simulated, in the CPU seconds of the solver alone:
+    plain            the defaults on one thread
+    rtac             the rtac package's ReACTR policy
+    smac             SMAC3 trained once for each core, and its incumbents raced
+    any policy       such as seeds, react:start=cold or champion, without experience
+Really run, in wall seconds, so that the machine must be quiet:
+    parallel         the defaults in the solver's own parallel mode, without reading or checking
+    live-POLICY      a real stream from files to checked answers, without experience
+    experienced      live-champion with experience, but none from the stream's own families
+"""
+
+import math
+import sys
+import tempfile
+import time
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from benchmarks import ledger, peers
+from benchmarks.peers.policies import RtacPolicy, TrainedOnce, train_smac
+from benchmarks.streams.simulation import Bench
+from paceline import Status, Stream
+from paceline.policies.registry import load_policy
+from paceline.policies.seeds import Seeds
+
+# As in the ReACT paper, SMAC trains on the first tenth of the stream. Its two days were roughly
+# half of what the plain solver needed for a whole stream.
+TRAINING_SHARE, TRAINING_BUDGET = 0.1, 0.5
+SPACE_FREE = ("plain", "seeds", "parallel", "live-seeds")
+
+
+def is_live(contender):
+    return contender in ("parallel", "experienced") or contender.startswith("live-")
+
+
+def kept(stream, contender, cores, seed):
+    """The result, or None if it has not been measured with today's space and policy."""
+    return ledger.recall(*_place(stream, contender, cores, seed))
+
+
+def measure(stream, contender, cores, seed):
+    """The result, whose "seconds" and "objectives" have an item for each instance."""
+    if result := kept(stream, contender, cores, seed):
+        return result
+    started = time.monotonic()
+    result = _run(stream, contender, cores, seed) | {"space": stream.space_hash}
+    print(
+        f"{stream.name}, {contender}, {cores} cores, seed {seed}: {sum(result['seconds']):.1f} s "
+        f"(measured in {time.monotonic() - started:.0f} s)",
+        file=sys.stderr,
+    )
+    return ledger.keep(*_place(stream, contender, cores, seed), result)
+
+
+def _place(stream, contender, cores, seed):
+    policy = "champion" if contender == "experienced" else contender.removeprefix("live-")
+    version = "" if contender in SPACE_FREE else stream.space_hash + ledger.policy_version(policy)
+    return (
+        stream.folder / f"{contender}-{1 if contender == 'plain' else cores}-{seed}.json",
+        version,
+    )
+
+
+def _run(stream, contender, cores, seed):
+    if contender == "experienced":
+        return _live(stream, "champion", cores, seed, experience_without(stream.groups))
+    if contender.startswith("live-"):
+        return _live(stream, contender.removeprefix("live-"), cores, seed, experience=False)
+    with closing(Bench(stream, simulated=contender != "parallel")) as bench:
+        match contender:
+            case "plain":
+                return bench.follow(Seeds, 1, seed)
+            case "parallel":
+                return bench.follow(Seeds, cores, seed, threads=cores)
+            case "rtac":
+                return _rtac(bench, cores, seed)
+            case "smac":
+                return _smac(bench, stream, cores, seed)
+        return bench.follow(load_policy(contender), cores, seed)
+
+
+def _rtac(bench, cores, seed):
+    settings = {"cores": cores, "seed": seed, "limit": bench.limit}
+    with peers.running("rtac", "rtac_policy.py", bench.lineup.space, **settings) as peer:
+        return bench.follow(partial(RtacPolicy, peer=peer), cores, seed)
+
+
+def _smac(bench, stream, cores, seed):
+    waiting = math.ceil(TRAINING_SHARE * stream.count)
+    budget = TRAINING_BUDGET * sum(measure(stream, "plain", 1, 0)["seconds"])
+    trained = []
+    for own_seed in range(seed * cores, (seed + 1) * cores):
+        place = stream.folder / f"smac-training-{own_seed}.json", stream.space_hash
+        trained.append(
+            ledger.recall(*place)
+            or ledger.keep(*place, train_smac(bench, waiting, budget, own_seed))
+        )
+    configs = [training["config"] for training in trained]
+    result = bench.follow(partial(TrainedOnce, configs=configs, waiting=waiting), cores, seed)
+    training = max(training["seconds"] for training in trained)  # they train side by side
+    return result | {"configs": configs, "waiting": waiting, "training": training}
+
+
+def _live(stream, policy, cores, seed, experience):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Stream(
+            stream.load_solver(),
+            cores=cores,
+            policy=policy,
+            seed=seed,
+            time_limit=stream.limit,
+            experience=experience,
+            store=Path(folder, "store.sqlite"),
+        ) as live,
+    ):
+        seconds, objectives = [], []
+        for file in stream.files:
+            started = time.monotonic()  # not the answer's time, which leaves out the commit
+            answer = live.solve(file)
+            solved = answer.status in (Status.OPTIMAL, Status.INFEASIBLE)
+            seconds.append(time.monotonic() - started if solved else stream.limit)
+            objectives.append(answer.objective if solved else None)
+    return {"seconds": seconds, "objectives": objectives}
+
+
+def experience_without(groups):
+    """The shipped experience, less all that comes from these groups of families."""
+    from paceline.experience import shipped
+
+    return shipped(leave_out=groups)

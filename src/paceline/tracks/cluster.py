@@ -40,9 +40,9 @@ class ClusterTrack:
     first worker to join. A client that is passed in stays open.
     """
 
-    def __init__(self, cluster: "str | Client", patience: float = 15.0) -> None:
+    def __init__(self, cluster: str | Client, patience: float = 15.0) -> None:
         self._owns_client = not isinstance(cluster, Client)
-        self._client = _connect(cluster, patience) if self._owns_client else cluster
+        self._client: Client = _connect(cluster, patience) if self._owns_client else cluster
         if self._client.asynchronous or self._client.status != "running":
             raise UsageError("the Dask client must be open, and not an asynchronous one")
         self._loop = _Loop(self._client)

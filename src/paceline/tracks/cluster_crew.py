@@ -29,7 +29,7 @@ class Member:
     name: str
     slots: int
     lease: str = field(default_factory=lambda: f"paceline-lease-{uuid.uuid4().hex}")
-    installed: dict[bytes, Installation] = field(default_factory=dict)  # by pickled solver
+    installed: dict[str, bytes] = field(default_factory=dict)  # pickled solvers, by name
     answered: bool = False
     ready: bool = False
     paused: bool = False  # by Dask, for lack of memory or before it retires
@@ -158,7 +158,9 @@ class Crew:
             while member.ready:
                 async with asyncio.timeout(self._patience):
                     events = await self.call(member, "collect", self._patience / 3)
-                for key, event in pickle.loads(events) if member.ready else ():
+                if events is None:
+                    return
+                for key, event in pickle.loads(events):
                     self._hear(key, event)
         except Exception as error:
             log.debug("%s is gone: %r", member, error)
@@ -170,7 +172,9 @@ class Crew:
     async def _open(self, member: Member) -> None:
         try:
             theirs = await self._run(member, open_outpost, member.lease)
-        except (ImportError, AttributeError) as error:
+        except OSError:  # the connection is at fault
+            raise
+        except Exception as error:  # Dask passes on a failed import as a plain Exception
             self._reject(member, f"it lacks paceline {version('paceline')} ({error})")
         else:
             if theirs != version("paceline"):
@@ -178,18 +182,18 @@ class Crew:
 
     async def _equip(self, member: Member) -> None:
         while not member.fault:
-            missing = [each for each in self._solvers.items() if each[1] not in member.installed]
+            missing = self._solvers.items() - member.installed.items()
             if not missing:
                 member.ready = True
                 return
-            name, pickled = missing[0]
+            name, pickled = missing.pop()
             match await self.call(member, "install", pickled):
                 case None:
                     return
                 case str(fault):
                     self._reject(member, fault)
                 case Installation() as installation:
-                    member.installed[pickled] = installation
+                    member.installed[name] = pickled
                     other, expected = self._first.setdefault(pickled, (member, installation))
                     if installation.version != expected.version:
                         self._reject(

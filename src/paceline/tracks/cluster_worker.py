@@ -55,7 +55,7 @@ class Outpost:
         self._loop = asyncio.get_running_loop()
         self._track = LocalTrack()
         self._solvers: dict[str, Solver] = {}
-        self._outbox: asyncio.Queue[tuple[str, Event]] = asyncio.Queue()
+        self._outbox: asyncio.Queue[tuple[str, Event] | None] = asyncio.Queue()
         self._lock = threading.Lock()
         self._runs: dict[str, _Running] = {}
         self._early_stops: dict[str, float] = {}  # of runs that still wait for a free slot
@@ -72,14 +72,14 @@ class Outpost:
         except (PacelineError, ImportError, AttributeError) as error:
             return str(error)
 
-    async def collect(self, timeout: float) -> bytes:
-        """The events since the last call, with their runs' keys. It waits for the first."""
+    async def collect(self, timeout: float) -> bytes | None:
+        """Wait for events, and give them pickled with their runs' keys; or None once closed."""
         try:
             events = [await asyncio.wait_for(self._outbox.get(), timeout)]
         except TimeoutError:
             events = []
         events += [self._outbox.get_nowait() for _ in range(self._outbox.qsize())]
-        return bytes(cloudpickle.dumps(events))
+        return None if None in events else cloudpickle.dumps(events)
 
     async def stop(self, key: str, run: int, after: float, patience: float) -> None:
         """End a run after `after` seconds of its own, if it gets its turn within `patience`."""
@@ -105,6 +105,7 @@ class Outpost:
 
     async def close(self) -> None:
         await asyncio.to_thread(self._close)
+        self._outbox.put_nowait(None)
 
     def race(self, order: Order, parcel: Parcel) -> None:
         """Make one run, in a thread of the worker, and post its events."""

@@ -10,6 +10,8 @@ Config = dict[str, Value]
 """A value for each active parameter. An inactive parameter is absent."""
 Features = dict[str, float]
 """Named, finite numbers that describe an instance. An unknown feature is absent."""
+Effect = tuple[str, Value, float]
+"""A parameter, a value, and what that value adds to log time, against the parameter's default."""
 
 
 class Status(StrEnum):

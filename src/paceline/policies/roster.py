@@ -24,7 +24,10 @@ class Roster:
         self._barred: dict[object, Config] = {}
 
     def allows(self, config: Config) -> bool:
-        return config_key(config) not in self._barred
+        return self.allows_key(config_key(config))
+
+    def allows_key(self, key: object) -> bool:
+        return key not in self._barred
 
     def bar_void_runs(self, race: Race) -> None:
         self._bar(run.entry.config for run in race.runs if run.ending is Ending.VOID)

@@ -1,0 +1,88 @@
+"""Proposing configs that may beat the champion, and choosing the team that races."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from paceline.policies.champion.levels import Floats, Levels
+from paceline.policies.champion.model import Forecast
+from paceline.records import Config
+from paceline.space import ListedSpace
+
+DARING = 0.7  # how much of a weight's doubt a proposal bets on
+CURIOSITY = 1.0  # above 1, doubt counts for more than it gains in this race: it also teaches
+_DRAWS = 192
+
+
+class Scout:
+    """Draws weights that the model finds plausible, and follows each to a config."""
+
+    def __init__(self, levels: Levels) -> None:
+        self._levels, self._space = levels, levels.space
+        listed = self._space.configs if isinstance(self._space, ListedSpace) else []
+        self._listed, self._listed_rows = listed, np.array([levels.encode(c) for c in listed])
+
+    def propose(
+        self,
+        parents: Sequence[Config],
+        weights: tuple[Floats, Floats],
+        count: int,
+        rng: np.random.Generator,
+    ) -> Iterator[Config]:
+        """Configs that may repeat. The first parent is the champion, the others are the best."""
+        mean, spread = weights
+        daring = DARING * np.linspace(0.0, 2.0, count)[:, None]
+        draws = mean + daring * spread * rng.standard_normal((count, len(mean)))
+        if self._listed:
+            ranked = np.argsort(self._listed_rows @ draws.T, axis=0)[:2]
+            yield from (self._listed[place] for place in dict.fromkeys(ranked.ravel().tolist()))
+            return
+        if not self._levels.size:
+            return
+        yield from filter(None, self._climb(parents[0], draws, rng))
+        yield self._space.mutate(parents[0], rng, 1)  # reaches the values between the levels
+        for other in parents[1:]:
+            yield self._space.crossover(parents[0], other, rng)
+
+    def _climb(
+        self, base: Config, draws: Floats, rng: np.random.Generator
+    ) -> Iterator[Config | None]:
+        """For each draw, `base` with a random number of the changes that the draw likes best."""
+        levels, parameters = self._levels, self._space.parameters
+        # Back to the default is one more move for each parameter, with no effect.
+        moves = [*levels.moves, *((name, parameters[name].default) for name in levels.names)]
+        owners = np.append(levels.owners, np.arange(len(levels.names)))
+        by_owner = levels.owners[:, None] == np.arange(len(levels.names))
+        present = (draws * levels.encode(base)) @ by_owner
+        effects = np.pad(draws @ levels.move_rows.T, ((0, 0), (0, len(levels.names))))
+        gains = present[:, owners] - effects
+        most = np.exp(rng.uniform(0, np.log(len(levels.names) + 1), len(draws))).astype(int)
+        for gain, order, steps in zip(gains, np.argsort(-gains), most.tolist(), strict=True):
+            changes: Config = {}
+            for move in order[: max(1, np.count_nonzero(gain > 1e-9))].tolist():
+                name, value = moves[move]
+                if name not in changes:
+                    changes[name] = value
+                    # A change to an inactive parameter is free: it counts only if switched on.
+                    if (steps := steps - (name in base)) <= 0:
+                        break
+            yield self._space.repair(base | changes)
+
+
+def choose_team(forecast: Forecast, size: int, rng: np.random.Generator) -> tuple[list[int], float]:
+    """The configs that, beside the first, most shorten the race, and the log time that they save.
+
+    Each is chosen for the draws in which those before it are slow, so near-copies gain little.
+    """
+    covariance = (CURIOSITY**2 * forecast.doubt + forecast.luck)[1:, 1:]
+    factor = np.linalg.cholesky(covariance + 1e-6 * np.eye(len(covariance)))
+    normals = rng.standard_normal((len(covariance), _DRAWS // 2))
+    times = np.exp(np.minimum(forecast.mean[1:, None] + factor @ np.hstack([normals, -normals]), 0))
+    best, team = np.ones(_DRAWS), []
+    for _ in range(min(size, len(times))):
+        # Once no draw is left to improve, the forecast's mean decides.
+        scores = np.minimum(times, best).mean(axis=1) + 1e-6 * forecast.mean[1:]
+        scores[team] = np.inf
+        team.append(int(scores.argmin()))
+        best = np.minimum(best, times[team[-1]])
+    return [place + 1 for place in team], float(-np.log(best.mean()))

@@ -12,6 +12,7 @@ from paceline.lineup import Lineup
 from paceline.problems.base import Instance
 from paceline.records import Features, Value
 from paceline.resources import default_cores
+from paceline.solvers.base import adjusted
 from paceline.solvers.registry import SolverChoice, load_solvers
 from paceline.tracks.base import Track
 from paceline.tracks.local import LocalTrack
@@ -31,6 +32,8 @@ class Arena:
     ) -> None:
         solvers = load_solvers(solver)
         own_defaults = solvers[0].read_settings(Path(config)) if config else None
+        if len(solvers) == 1:
+            solvers = [adjusted(solvers[0], {**(own_defaults or {}), **(settings or {})})]
         with ExitStack() as started:
             # First, so that it warms up while the solvers do.
             self._reading = started.enter_context(closing(ReadingRoom(solvers[0].reader)))

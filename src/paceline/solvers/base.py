@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from paceline.problems.base import Reader
 from paceline.records import Aim, Claim, Config
@@ -81,3 +81,14 @@ class Solver(Protocol):
 
     def write_settings(self, config: Config) -> str:
         """The text of a file in the solver's own settings format."""
+
+
+@runtime_checkable
+class Adjustable(Protocol):
+    """A solver whose reader or space depends on the user's settings, such as an objective."""
+
+    def with_settings(self, settings: Config) -> Solver: ...
+
+
+def adjusted(solver: Solver, settings: Config) -> Solver:
+    return solver.with_settings(settings) if isinstance(solver, Adjustable) else solver

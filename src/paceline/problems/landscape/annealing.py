@@ -18,7 +18,7 @@ class Annealer:
         self._walk = walker(landscape)
         self._landscape = landscape
         self._data = landscape.data(self._solution)
-        self._cursor = np.array([rng.integers(1 << 63), 0, 0], np.uint64)
+        self._cursor = np.array([rng.integers(1 << 63), 0, 0], np.int64)
         self._above_best = 0.0
         self.best = self._solution.copy()
         self.best_objective = float(landscape.objective(self.best))

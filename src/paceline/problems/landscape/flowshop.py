@@ -15,7 +15,7 @@ from paceline.problems.landscape.numbers import Numbers
 MAKESPAN, TOTAL_COMPLETION_TIME = OBJECTIVES = ("makespan", "total_completion_time")
 MAX_JOBS, MAX_MACHINES = 5000, 500
 
-_CAPTION = re.compile(r"^[ \t]*(number of jobs|processing times).*$", re.IGNORECASE | re.MULTILINE)
+_CAPTION = re.compile(r"^[ \t]*(number|processing)\b.*$", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class FlowShop(PermutationLandscape):
 
     @property
     def effort(self) -> float:
-        return 20 + self.times.size * (0.2 if self.criterion == MAKESPAN else 0.3)
+        return 20 + self.times.size * (0.13 if self.criterion == MAKESPAN else 0.25)
 
     def objective(self, solution: Array) -> float:
         ends = _completion_times(self.times[solution])[:, -1]
@@ -56,58 +56,103 @@ class FlowShop(PermutationLandscape):
         long the jobs from position k on take, once they may start on that machine.
         """
         ordered = self.times[solution]
-        heads, tails = np.zeros((2, self.size + 1, self.times.shape[1]), np.int64)
+        heads, tails = np.zeros((2, self.size + 1, self.times.shape[1]))
         heads[1:] = _completion_times(ordered)
         tails[:-1] = _completion_times(ordered[::-1, ::-1])[::-1, ::-1]
-        times = np.ascontiguousarray(self.times, np.int64)
+        times = np.ascontiguousarray(self.times, np.float64)
         return times, heads, tails, heads[0].copy(), self.criterion == MAKESPAN
 
     @staticmethod
     def change(solution: Array, data: Data, element: int, choice: int) -> Any:
+        """Schedule only the jobs that shift, and read the rest from the heads and tails."""
         times, heads, tails, front, makespan = data
-        target = choice + (choice >= element)
-        low, high = min(element, target), max(element, target)
-        last = len(front) - 1
-        shift = 1 if element < target else -1
-        total, before = 0, heads[low]
-        for position in range(low, high + 1 if makespan else len(solution)):
-            source = position + shift if position <= high else position
-            job = solution[element if position == target else source]
-            total += _schedule(before, times[job], front) - heads[position + 1, last]
+        size, last = len(solution), len(front) - 1
+        source, target = _positions(element, choice, size)
+        low, high = min(source, target), max(source, target)
+        end = high + 1 if makespan else size
+        before, total, fours = heads[low], 0.0, low + (end - low) % 4
+        for position in range(low, fours):
+            total += _schedule(before, times[_job_at(solution, position, source, target)], front)
             before = front
-        if not makespan:
-            return total
-        longest = 0
-        for machine in range(len(front)):
-            longest = max(longest, front[machine] + tails[high + 1, machine])
-        return longest - heads[len(solution), last]
+        for position in range(fours, end, 4):
+            jobs = (
+                times[_job_at(solution, position, source, target)],
+                times[_job_at(solution, position + 1, source, target)],
+                times[_job_at(solution, position + 2, source, target)],
+                times[_job_at(solution, position + 3, source, target)],
+            )
+            total += _schedule_four(before, jobs, front)
+            before = front
+        if makespan:
+            longest = 0.0
+            for machine in range(len(front)):
+                longest = _later(longest, front[machine] + tails[end, machine])
+            return longest - heads[size, last]
+        for position in range(low, size):
+            total -= heads[position + 1, last]
+        return total
 
     @staticmethod
     def apply(solution: Array, data: Data, element: int, choice: int) -> None:
         times, heads, tails, _, makespan = data
-        target = choice + (choice >= element)
-        job, shift = solution[element], 1 if element < target else -1
-        for position in range(element, target, shift):
+        source, target = _positions(element, choice, len(solution))
+        job, shift = solution[source], 1 if source < target else -1
+        for position in range(source, target, shift):
             solution[position] = solution[position + shift]
         solution[target] = job
-        for position in range(min(element, target), len(solution)):
+        for position in range(min(source, target), len(solution)):
             _schedule(heads[position], times[solution[position]], heads[position + 1])
         if makespan:
-            for position in range(max(element, target), -1, -1):
-                end = 0
-                for machine in range(times.shape[1] - 1, -1, -1):
-                    end = max(end, tails[position + 1, machine])
-                    end += times[solution[position], machine]
-                    tails[position, machine] = end
+            for position in range(max(source, target), -1, -1):
+                _prepend(tails[position + 1], times[solution[position]], tails[position])
 
 
-def _schedule(before: Array, job: Array, after: Array) -> Any:
+def _positions(element: int, choice: int, size: int) -> tuple[int, int]:
+    """Where a move takes a job from, and where it puts it.
+
+    Successive moves take jobs that lie far apart. Taking from one place again and again churns
+    that place, and makes ordered exploration much worse than random.
+    """
+    source = (element + choice * (size * 3 // 8)) % size
+    return source, choice + (choice >= source)
+
+
+def _job_at(solution: Array, position: int, source: int, target: int) -> Any:
+    """The job that a move would bring to `position`."""
+    without = position - (position > target)  # its place among the jobs that stay in order
+    return solution[np.uint32(source if position == target else without + (without >= source))]
+
+
+def _later(one: float, other: float) -> float:
+    """On floats this is one instruction. LLVM turns a chain of integer maxima into branches."""
+    return one if one > other else other
+
+
+def _schedule(before: Array, job: Array, after: Array) -> float:
     """Pass a job through machines that are busy until `before`, and return when it leaves."""
-    end = 0
+    end = 0.0
     for machine in range(len(job)):
-        end = max(end, before[machine]) + job[machine]
-        after[machine] = end
+        after[machine] = end = _later(end, before[machine]) + job[machine]
     return end
+
+
+def _schedule_four(before: Array, jobs: tuple[Array, ...], after: Array) -> float:
+    """Four jobs in one pass, whose steps the processor overlaps. Returns the sum of their ends."""
+    a = b = c = d = 0.0
+    for machine in range(len(after)):
+        a = _later(a, before[machine]) + jobs[0][machine]
+        b = _later(b, a) + jobs[1][machine]
+        c = _later(c, b) + jobs[2][machine]
+        after[machine] = d = _later(d, c) + jobs[3][machine]
+    return a + b + c + d
+
+
+def _prepend(tail: Array, job: Array, longer: Array) -> None:
+    """`_schedule`, backwards in time."""
+    length = 0.0
+    for back in range(len(job)):
+        machine = np.uint32(len(job) - 1 - back)
+        longer[machine] = length = _later(length, tail[machine]) + job[machine]
 
 
 def _completion_times(times: Array) -> Array:

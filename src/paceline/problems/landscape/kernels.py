@@ -32,9 +32,15 @@ def _scramble(counter: Any) -> Any:
     return bits ^ (bits >> np.uint64(31))
 
 
-def _below(bits: Any, limit: int) -> Any:
-    """The low 32 of some random bits, as a number from 0 to `limit` - 1."""
-    return np.int64((np.uint32(bits) * np.uint64(limit)) >> np.uint64(32))
+def _fraction(bits: Any) -> Any:
+    return np.uint32(bits) * 2.0**-32
+
+
+def _random_move(bits: Any, moves: tuple[int, int]) -> tuple[Any, Any]:
+    """Each half of the bits, as a fraction of the elements or of the choices."""
+    half = np.uint64(32)
+    element, choice = np.uint32(bits) * np.uint64(moves[0]), (bits >> half) * np.uint64(moves[1])
+    return np.int64(element >> half), np.int64(choice >> half)
 
 
 def _next_move(element: int, choice: int, moves: tuple[int, int]) -> tuple[int, int]:
@@ -65,22 +71,29 @@ def _walk(change: Function, apply: Function, sense: int) -> Function:
         `cursor` carries the random state and the last move from call to call. Returns how far
         the solution now lies above `best`, and by how much `best` has improved.
         """
-        counter, element, choice = cursor[0], np.int64(cursor[1]), np.int64(cursor[2])
-        gain, unsaved = 0.0, False
-        for _ in range(count):
+        counter, element, choice = np.uint64(cursor[0]), cursor[1], cursor[2]
+        gain, unsaved, hopeless = 0.0, False, _HOPELESS * temperature
+        while count > 0:
+            # Most moves are hopeless. Loops that pass over them and write nothing compile best.
+            rise = math.inf
             if ordered:
-                element, choice = _next_move(element, choice, moves)  # type: ignore
+                element, choice = _next_move(element, choice, moves)
+                start, stop = choice, min(moves[1], choice + count)
+                for choice in range(start, stop):
+                    rise = sense * change(solution, data, element, choice)
+                    if rise <= hopeless:
+                        break
+                count -= choice + 1 - start
             else:
-                counter += _GOLDEN
-                bits = _scramble(counter)
-                element, choice = _below(bits, moves[0]), _below(bits >> np.uint64(32), moves[1])
-            rise = sense * change(solution, data, element, choice)
-            if rise > 0:
-                if rise > _HOPELESS * temperature:
-                    continue
-                counter += _GOLDEN
-                if np.uint32(_scramble(counter)) >= 2.0**32 * math.exp(-rise / temperature):
-                    continue
+                while count > 0 and rise > hopeless:
+                    counter, count = counter + _GOLDEN, count - 1
+                    element, choice = _random_move(_scramble(counter), moves)
+                    rise = sense * change(solution, data, element, choice)
+            if rise > hopeless:
+                continue
+            counter += _GOLDEN * np.uint64(rise > 0)
+            if rise > 0 and _fraction(_scramble(counter)) >= math.exp(-rise / temperature):
+                continue
             if unsaved and rise >= 0:  # a run of improvements is copied once, at its end
                 _copy(solution, best)
                 unsaved = False
@@ -90,7 +103,7 @@ def _walk(change: Function, apply: Function, sense: int) -> Function:
                 gain, above_best, unsaved = gain - above_best, 0.0, True
         if unsaved:
             _copy(solution, best)
-        cursor[0], cursor[1], cursor[2] = counter, element, choice
+        cursor[0], cursor[1], cursor[2] = np.int64(counter), element, choice
         return above_best, gain
 
     return walk

@@ -77,34 +77,27 @@ class Tsp(PermutationLandscape):
         return int(self.distances(solution, np.roll(solution, -1)).sum(dtype=np.int64))
 
     def data(self, solution: Array) -> Data:
-        return _matrix(self), self.distances(solution, np.roll(solution, -1)), self.symmetric
+        return _matrix(self), self.symmetric
 
     @staticmethod
     def change(solution: Array, data: Data, element: int, choice: int) -> Any:
-        matrix, legs, symmetric = data
-        size = len(solution)
-        first, last = _place(element + 1, size), _place(element + 2 + choice, size)
-        before, after = np.uint32(element), _place(last + 1, size)
-        total = matrix[solution[before], solution[last]] + matrix[solution[first], solution[after]]
+        matrix, symmetric = data
+        before, first = solution[np.uint32(element)], _city(solution, element + 1)
+        last, after = _city(solution, element + 2 + choice), _city(solution, element + 3 + choice)
+        total = matrix[before, last] - matrix[before, first]
+        total += matrix[first, after] - matrix[last, after]
         if not symmetric:
-            for step in range(element + 1, element + 2 + choice):
-                here, onward = _place(step, size), _place(step + 1, size)
-                total += matrix[solution[onward], solution[here]] - legs[here]
-        return total - legs[before] - legs[last]
+            for position in range(element + 1, element + 2 + choice):
+                here, onward = _city(solution, position), _city(solution, position + 1)
+                total += matrix[onward, here] - matrix[here, onward]
+        return total
 
     @staticmethod
     def apply(solution: Array, data: Data, element: int, choice: int) -> None:
-        matrix, legs, _ = data
-        size = len(solution)
         for step in range(choice // 2 + 1):
-            left, right = (
-                _place(element + 1 + step, size),
-                _place(element + 2 + choice - step, size),
-            )
+            left = np.uint32(wrap(element + 1 + step, len(solution)))
+            right = np.uint32(wrap(element + 2 + choice - step, len(solution)))
             solution[left], solution[right] = solution[right], solution[left]
-        for step in range(element, element + 3 + choice):
-            here = _place(step, size)
-            legs[here] = matrix[solution[here], solution[_place(here + 1, size)]]
 
     def write_solution(self, solution: Any, stem: Path) -> Path:
         path = stem.with_name(f"{stem.name}.tour")
@@ -127,5 +120,5 @@ def _matrix(tsp: Tsp) -> Array:
     return np.concatenate([tsp.distances(block[:, None], cities) for block in blocks])
 
 
-def _place(position: Any, size: int) -> Any:
-    return np.uint32(wrap(position, size))
+def _city(tour: Array, position: int) -> Any:
+    return tour[np.uint32(wrap(position, len(tour)))]

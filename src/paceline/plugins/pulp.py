@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from paceline.errors import PacelineError, not_installed
+from paceline.errors import PacelineError, UsageError, not_installed
 from paceline.plugins.shared import Outcome, StreamChoice, race
 from paceline.problems.mip.model import Mip, unsupported
 from paceline.problems.mip.native import compress_rows
@@ -74,11 +74,12 @@ class Paceline(pulp.LpSolver):  # type: ignore[misc]
         return self.actualSolve(lp, **options)
 
     def _race(self, mip: Mip, variables: Sequence[Any], given: dict[str, Any]) -> Outcome:
-        options = {"time_limit": self.timeLimit}
+        options: dict[str, Any] = {"time_limit": self.timeLimit}
         options |= {_HIGHS_NAMES.get(name, name): value for name, value in given.items()}
-        for option in self.options:  # as HiGHS_CMD takes them
-            name, _, value = option.partition("=")
-            options[name.strip("- ")] = value
+        words = " ".join(map(str, self.options)).replace("=", " ").split()  # as for HiGHS_CMD
+        if len(words) % 2:
+            raise UsageError(f"each option needs a name and a value: {self.options}")
+        options |= zip(words[::2], words[1::2], strict=True)
         stream, warm = options.pop("stream", None), options.pop("warmStart", False)
         start = [variable.varValue for variable in variables] if warm else None
         return race(mip, stream, options, start)

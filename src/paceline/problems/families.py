@@ -67,13 +67,13 @@ FAMILIES: dict[str, Family] = {
     "set-cover": _mip("selection:set_cover", "set cover", elements=300, sets=500),
     "knapsack": _mip("selection:knapsack", "knapsack", items=45, resources=5),
     "assignment": _mip("allocation:assignment", "assignment", jobs=40, agents=6),
-    "bin-packing": _mip("allocation:bin_packing", "assignment", items=25),
+    "bin-packing": _mip("allocation:bin_packing", "assignment", items=22),
     "facility-location": _mip(
         "allocation:facility_location", "facility location", customers=35, facilities=18
     ),
     "lot-sizing": _mip("planning:lot_sizing", "lot sizing", products=6, periods=12),
     "network-design": _mip("planning:network_design", "network design", nodes=13, commodities=12),
-    "unit-commitment": _mip("planning:unit_commitment", "unit commitment", units=8, periods=18),
+    "unit-commitment": _mip("planning:unit_commitment", "unit commitment", units=8, periods=16),
     "random-3sat": _sat("random_3sat", "random 3-SAT", variables=208),
     "colouring": _sat("colouring", "colouring", vertices=76),
     "pigeonhole": _sat("pigeonhole", "pigeonhole", holes=16),

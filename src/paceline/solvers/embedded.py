@@ -1,5 +1,6 @@
 """What the ready solvers share. Each is a Python library, with a space in ``spaces/``."""
 
+import math
 import re
 from functools import cache
 from importlib import import_module
@@ -11,7 +12,7 @@ from paceline.records import Aim, Config, Value
 from paceline.space import Space, load_space
 from paceline.textfiles import read_text
 
-_SETTING = re.compile(r'([^\s=#]+)(?:\s*=\s*|\s+)(?:"([^"]*)"|([^\s=#][^#]*?))\s*(?:#.*)?')
+_SETTING = re.compile(r'([^\s=#]+)(?:\s*=\s*|\s+)(?:"([^"]*)"\s*|([^#]*))(?:#.*)?')
 
 
 class EmbeddedSolver:
@@ -50,7 +51,7 @@ class EmbeddedSolver:
         settings: Config = {}
         for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
             if match := _SETTING.fullmatch(line):
-                settings[match[1]] = match[3] or match[2]
+                settings[match[1]] = match[3].strip() if match[2] is None else match[2]
             elif line and not line.startswith("#"):
                 raise UsageError(
                     f"{path}:{number}: expected a setting as 'name{self.assignment}value'"
@@ -78,6 +79,8 @@ def as_type_of(example: Value, value: Value) -> Value:
         if not float(text).is_integer():
             raise ValueError(f"'{text}' is not a whole number")
         return int(text) if text.lstrip("+-").isdecimal() else int(float(text))
+    if isinstance(example, float) and math.isnan(float(text)):
+        raise ValueError(f"'{text}' is not a number")
     return float(text) if isinstance(example, float) else text
 
 

@@ -138,7 +138,9 @@ def _claim(highs: Any, mip: Mip) -> Claim:
         raise RuntimeError(f"HiGHS ended with the status '{highs.modelStatusToString(ending)}'")
     info, solution = highs.getInfo(), highs.getSolution()
     values, objective = np.array(solution.col_value), info.objective_function_value
-    bound, nodes = (None, None) if mip.is_lp else (_finite(info.mip_dual_bound), info.mip_node_count)
+    bound, nodes = (
+        (None, None) if mip.is_lp else (_finite(info.mip_dual_bound), info.mip_node_count)
+    )
     if ending.name == "kOptimal" and mip.is_lp:
         return Claim(Status.OPTIMAL, values, objective, objective, np.array(solution.row_dual))
     if ending.name == "kOptimal":

@@ -88,7 +88,7 @@ def from_cplex(model: Any) -> Mip:
             "lazy constraints": rows.advanced.get_num_lazy_constraints(),
             "a quadratic objective": objective.get_num_quadratic_nonzeros(),
             "several objectives": model.multiobj.get_num() > 1,
-            "a callback": len(model._env._callbacks) or model._genericcallback is not None,
+            "a callback": model._env._callbacks or getattr(model, "_genericcallback", None),
         }
     )
     is_lp = model.get_problem_type() == model.problem_type.LP
@@ -166,9 +166,9 @@ def _sum_repeats(
     }
 
 
-def _refuse(counts: Mapping[str, int]) -> None:
-    for part, count in counts.items():
-        if count:
+def _refuse(found: Mapping[str, object]) -> None:
+    for part, present in found.items():
+        if present:
             raise unsupported(part)
 
 

@@ -65,11 +65,14 @@ def unit_commitment(rng: np.random.Generator, units: int, periods: int) -> str:
     day = 0.55 - 0.25 * np.cos(np.linspace(0, 2 * np.pi, periods)) + rng.normal(0, 0.04, periods)
     model = LpText()
     bought = [model.continuous(f"buy{t}", SHORTAGE_COST) for t in range(periods)]
+    rented = [model.continuous(f"rent{t}", SHORTAGE_COST) for t in range(periods)]
     plants = [_add_plant(model, rng, unit, size, periods) for unit, size in enumerate(capacities)]
     for t, demand in enumerate(np.rint(day * capacities.sum())):
         model.require({bought[t]: 1} | {power[t]: 1 for _, power in plants}, "=", demand)
         spinning = {on[t]: size for (on, _), size in zip(plants, capacities, strict=True)}
-        model.require({bought[t]: 1} | spinning, ">=", round(SPINNING_RESERVE * demand))
+        model.require(
+            {bought[t]: 1, rented[t]: 1} | spinning, ">=", round(SPINNING_RESERVE * demand)
+        )
     return model.text()
 
 

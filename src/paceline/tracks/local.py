@@ -47,7 +47,7 @@ class LocalTrack:
 
 
 @dataclass(slots=True)
-class _LiveRun:
+class LiveRun:
     child: Child
     started: float | None = None
     allowance: float = math.inf
@@ -70,7 +70,7 @@ class LocalHeat:
         cloudpickle.dump(instance, self._instance_file, pickle.HIGHEST_PROTOCOL)
         self._instance_file.flush()
         self._children: list[Child] = []
-        self._live: dict[int, _LiveRun] = {}
+        self._live: dict[int, LiveRun] = {}
         self._alarm, self._bell = socket.socketpair()
 
     def now(self) -> float:
@@ -82,7 +82,7 @@ class LocalHeat:
         self._children.append(
             launcher.fork(make_run, run, job, files=[self._instance_file.fileno()])
         )
-        self._live[run] = _LiveRun(self._children[run])
+        self._live[run] = LiveRun(self._children[run])
         return run
 
     def stop(self, run: int, after: float = 0.0) -> None:

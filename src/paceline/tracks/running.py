@@ -29,6 +29,12 @@ def make_run(
     """Solve the pickled instance, and send Started, any Incumbents and an End."""
     with mmap.mmap(instance_file, 0, access=mmap.ACCESS_READ) as pickled:
         instance = pickle.loads(pickled)
+    solve_and_send(solver, channel, folder, instance, run, job)
+
+
+def solve_and_send(
+    solver: Solver, channel: Connection, folder: Path, instance: object, run: int, job: Job
+) -> None:
     if job.memory_limit is not None:
         kernel.limit_memory(job.memory_limit)
     started, cpu_at_start = time.monotonic(), _cpu_seconds()

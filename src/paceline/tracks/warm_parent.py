@@ -13,6 +13,7 @@ import socket
 import sys
 import tempfile
 import traceback
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
@@ -130,16 +131,19 @@ class WarmParent:
                         control.send(Exit(code, usage.ru_utime + usage.ru_stime))
 
     def kill_strays(self, spare_runs: bool = True) -> None:
-        """Kill the descendants that we have adopted. Each that dies hands us its own children."""
-        spared = self._living if spare_runs else {}
-        while _has_children():
-            strays = [child.pid for child in psutil.Process().children() if child.pid not in spared]
-            if not strays:
-                return
-            for pid in strays:
-                _kill_group(pid)
-            for pid in strays:
-                os.waitpid(pid, 0)
+        kill_descendants(self._living if spare_runs else ())
+
+
+def kill_descendants(spared: Container[int] = ()) -> None:
+    """Kill the descendants that we have adopted. Each that dies hands us its own children."""
+    while _has_children():
+        strays = [child.pid for child in psutil.Process().children() if child.pid not in spared]
+        if not strays:
+            return
+        for pid in strays:
+            _kill_group(pid)
+        for pid in strays:
+            os.waitpid(pid, 0)
 
 
 def _kill_group(pid: int) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,11 @@ from paceline.lineup import Lineup
 from paceline.policies.base import Rules
 from paceline.racing import Terms
 from paceline.records import Aim, Config, Value
-from paceline.solvers.registry import SolverChoice
+from paceline.solvers.command import CommandSolver
+from paceline.solvers.registry import SolverChoice, load_solvers
 from paceline.store import Purpose
 from paceline.tracks.base import Track
+from paceline.tracks.reusing import ReusingTrack
 from paceline.tuning.comparison import Comparison, compare
 from paceline.tuning.evaluator import Evaluator
 from paceline.tuning.iterated import SEEDS, Standing, iterated_race
@@ -77,10 +79,12 @@ def tune(
         from paceline.tuning.scenario import read_scenario
 
         plan = read_scenario(Path(scenario), plan, time_limit)
-    with (
-        open_store(store) as opened,
-        closing(Arena(plan.solver, settings, config, track, cluster)) as arena,
-    ):
+    solvers = load_solvers(plan.solver)
+    with ExitStack() as held:
+        opened = held.enter_context(open_store(store))
+        if not (track or cluster) and all(isinstance(each, CommandSolver) for each in solvers):
+            track = held.enter_context(closing(ReusingTrack()))
+        arena = held.enter_context(closing(Arena(solvers, settings, config, track, cluster)))
         lineup = arena.lineup
         name = name or f"{lineup.name}-tuning"
         scoring = plan.scoring or _scoring(lineup, time_limit)
@@ -89,10 +93,8 @@ def tune(
         journal = Journal(opened, name, lineup, plan.digest(lineup, terms, threads))
         sources = [*plan.instances, *plan.test]
         evaluator = Evaluator(arena, journal, sources, terms, scoring, width, threads)
-        try:
-            return _Tuner(plan, lineup, evaluator, journal, progress).run(name)
-        finally:
-            journal.commit()
+        held.callback(journal.commit)
+        return _Tuner(plan, lineup, evaluator, journal, progress).run(name)
 
 
 def _listed(instances: Iterable[object]) -> list[object]:

@@ -11,6 +11,7 @@ from paceline.arena import name_of
 from paceline.lineup import Lineup
 from paceline.racing import Terms
 from paceline.records import Config
+from paceline.solvers.command.target_runner import Listing
 from paceline.solvers.registry import SolverChoice
 from paceline.tuning.race import Method
 from paceline.tuning.scoring import Scoring
@@ -50,15 +51,3 @@ def _identity(source: object) -> object:
         if isinstance(source, str | os.PathLike):
             return label(source), Path(source).stat().st_size
     return label(source)
-
-
-@dataclass(frozen=True, slots=True)
-class Listing:
-    """An instance of an irace scenario: words for the target runner, which need not be a file."""
-
-    number: int  # its place in its list, from 1
-    words: tuple[str, ...]
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.words)

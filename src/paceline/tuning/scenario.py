@@ -1,6 +1,5 @@
 """An irace scenario as a plan, with its target runner as the solver."""
 
-import copy
 import os
 import shlex
 from collections.abc import Iterable, Sequence
@@ -8,15 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from paceline.errors import UsageError
-from paceline.problems.opaque import Given
-from paceline.records import Aim, Claim, Config
-from paceline.solvers.base import Job, Report
-from paceline.solvers.command import CommandSolver, Irace, escape
+from paceline.records import Aim, Config
+from paceline.solvers.command import Irace, escape
+from paceline.solvers.command.target_runner import Listing, TargetRunner
 from paceline.space import Parameter, Space
 from paceline.space.expressions import parameter_named
 from paceline.space.irace import read_irace
 from paceline.space.lines import errors_at, read_lines
-from paceline.tuning.plan import Listing, Plan
+from paceline.tuning.plan import Plan
 from paceline.tuning.race import Method
 from paceline.tuning.scenario_file import Settings, read_settings
 from paceline.tuning.scoring import ByObjective, ByReportedTime, Scoring
@@ -27,23 +25,6 @@ _OUR_PLACEHOLDERS = {
     "{bound}": "{time_limit}",
     "{targetRunnerArgs}": "{params}",
 }
-
-
-class TargetRunner(CommandSolver):
-    """Passes an instance as irace does: with its place in the list, and as several words."""
-
-    def solve(self, instance: Given, job: Job, folder: Path, report: Report) -> Claim:
-        listing: Listing = instance.content
-        words: list[str] = []
-        for word in self.command:
-            if word == "{instance}":
-                words += map(escape, listing.words)
-            else:
-                numbered = word.replace("{instance_id}", str(listing.number))
-                words.append(numbered.replace("{instance}", escape(listing.text)))
-        call = copy.copy(self)
-        call.command = tuple(words)
-        return CommandSolver.solve(call, instance, job, folder, report)
 
 
 def read_scenario(path: Path, given: Plan, time_limit: float | None) -> Plan:

@@ -9,6 +9,7 @@ Really run, in wall seconds, so that the machine must be quiet:
     parallel         the defaults in the solver's own parallel mode, without reading or checking
     live-POLICY      a real stream from files to checked answers, without experience
     experienced      live-champion with experience, but none from the stream's own families
+    whole-rtac       the rtac package as shipped, which returns no objectives
 """
 
 import math
@@ -25,6 +26,7 @@ from benchmarks.streams.simulation import Bench
 from paceline import Status, Stream
 from paceline.policies.registry import load_policy
 from paceline.policies.seeds import Seeds
+from paceline.transfer.experience import Experience
 
 # As in the ReACT paper, SMAC trains on the first tenth of the stream. Its two days were roughly
 # half of what the plain solver needed for a whole stream.
@@ -33,7 +35,7 @@ SPACE_FREE = ("plain", "seeds", "parallel", "live-seeds")
 
 
 def is_live(contender):
-    return contender in ("parallel", "experienced") or contender.startswith("live-")
+    return contender in ("parallel", "experienced", "whole-rtac") or contender.startswith("live-")
 
 
 def kept(stream, contender, cores, seed):
@@ -42,14 +44,19 @@ def kept(stream, contender, cores, seed):
 
 
 def measure(stream, contender, cores, seed):
-    """The result, whose "seconds" and "objectives" have an item for each instance."""
-    if result := kept(stream, contender, cores, seed):
+    """The result, whose "seconds" and "objectives" have an item for each instance.
+
+    Wall times from a busy machine are marked, and are measured again the next time.
+    """
+    if (result := kept(stream, contender, cores, seed)) and not result.get("busy"):
         return result
+    busy = is_live(contender) and ledger.machine_is_busy()
     started = time.monotonic()
     result = _run(stream, contender, cores, seed) | {"space": stream.space_hash}
+    result["busy"] = busy or (is_live(contender) and ledger.machine_is_busy())
     print(
         f"{stream.name}, {contender}, {cores} cores, seed {seed}: {sum(result['seconds']):.1f} s "
-        f"(measured in {time.monotonic() - started:.0f} s)",
+        f"(measured in {time.monotonic() - started:.0f} s{', on a busy machine' * result['busy']})",
         file=sys.stderr,
     )
     return ledger.keep(*_place(stream, contender, cores, seed), result)
@@ -66,9 +73,17 @@ def _place(stream, contender, cores, seed):
 
 def _run(stream, contender, cores, seed):
     if contender == "experienced":
-        return _live(stream, "champion", cores, seed, experience_without(stream.groups))
+        return _live(
+            stream,
+            "champion",
+            cores,
+            seed,
+            Experience.shipped([stream.solver], leave_out=stream.groups),
+        )
     if contender.startswith("live-"):
         return _live(stream, contender.removeprefix("live-"), cores, seed, experience=False)
+    if contender == "whole-rtac":
+        return _whole_rtac(stream, cores, seed)
     with closing(Bench(stream, simulated=contender != "parallel")) as bench:
         match contender:
             case "plain":
@@ -86,6 +101,22 @@ def _rtac(bench, cores, seed):
     settings = {"cores": cores, "seed": seed, "limit": bench.limit}
     with peers.running("rtac", "rtac_policy.py", bench.lineup.space, **settings) as peer:
         return bench.follow(partial(RtacPolicy, peer=peer), cores, seed)
+
+
+def _whole_rtac(stream, cores, seed):
+    settings = {
+        "cores": cores,
+        "seed": seed,
+        "limit": stream.limit,
+        "command": [sys.executable, "-m", "benchmarks.peers.solve_once", stream.solver],
+        "folder": str(Path(__file__).parents[2]),
+    }
+    seconds = []
+    with peers.running("rtac", "rtac_whole.py", stream.load_solver().space, **settings) as peer:
+        for file in stream.files:
+            peer.send(str(file))
+            seconds.append(min(peer.receive(), stream.limit))
+    return {"seconds": seconds, "objectives": [None] * len(seconds)}
 
 
 def _smac(bench, stream, cores, seed):
@@ -125,10 +156,3 @@ def _live(stream, policy, cores, seed, experience):
             seconds.append(time.monotonic() - started if solved else stream.limit)
             objectives.append(answer.objective if solved else None)
     return {"seconds": seconds, "objectives": objectives}
-
-
-def experience_without(groups):
-    """The shipped experience, less all that comes from these groups of families."""
-    from paceline.experience import shipped
-
-    return shipped(leave_out=groups)

@@ -1,13 +1,14 @@
 """What the caller gets for an instance."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from paceline.problems.base import Instance
-from paceline.records import Claim, Config, Status, Value
+from paceline.records import Claim, Config, Entry, Status, Value
+from paceline.scoreboard import Verdict
 
 
 @dataclass(frozen=True)
@@ -74,3 +75,34 @@ class Answer:
             if (value := getattr(self, name)) is not None:
                 line[name] = str(value)
         return line
+
+
+def answer_of(
+    name: str,
+    seconds: float,
+    instance: Instance,
+    verdict: Verdict,
+    defaults: Sequence[Config],
+    champion: Entry,
+) -> Answer:
+    claim = verdict.claim
+    if claim.status is Status.ERROR:
+        return Answer(name, claim.status, seconds, error=f"{name}: {verdict.note}")
+    answer = Answer(
+        name,
+        claim.status,
+        seconds,
+        claim.objective,
+        claim.bound,
+        checked=claim.checked,
+        note=verdict.note or None,
+        _problem=instance,
+        _claim=claim,
+    )
+    if verdict.lane is None:
+        return answer
+    entry = verdict.lane.entry
+    winner = "champion" if entry.config == champion.config else "challenger"
+    if entry.config in defaults:
+        winner = "defaults"
+    return replace(answer, config=dict(entry.config), seed=entry.seed, winner=winner)

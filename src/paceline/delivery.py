@@ -26,7 +26,7 @@ class Delivery:
         self, answer: Answer, instance: Instance, heat: Heat, lane: Lane | None, out: Path
     ) -> Answer:
         """The answer with its files. It is still given if they cannot be written."""
-        stem = self._stem(out, answer.instance)
+        stem = self.stem(out, answer.instance)
         try:
             out.mkdir(parents=True, exist_ok=True)
             if answer.solution is not None:
@@ -40,7 +40,8 @@ class Delivery:
             log.warning("%s: the answer's files cannot be written: %s", out, error)
         return answer
 
-    def _stem(self, out: Path, instance: str) -> Path:
+    def stem(self, out: Path, instance: str) -> Path:
+        """A path in `out`, less its suffix, that no other instance has been given."""
         name = Path(instance.strip("<>"))
         if name.suffix.lower() in COMPRESSED_SUFFIXES:
             name = name.with_suffix("")

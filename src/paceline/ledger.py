@@ -2,14 +2,15 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
+from paceline.coach import Coach
 from paceline.errors import StoreError, UsageError
 from paceline.lineup import Lineup
+from paceline.policies.advice import Teachable
 from paceline.policies.base import Policy
 from paceline.records import Config, Ending, Entry, Race, Run, Status
 from paceline.solvers.registry import solver_address
@@ -18,7 +19,6 @@ from paceline.store.database import IN_MEMORY
 
 log = logging.getLogger("paceline")
 _MOST_UNWRITTEN = 10_000
-T = TypeVar("T")
 
 
 def open_store(path: str | Path | None) -> Store:
@@ -68,16 +68,21 @@ class Ledger:
     """Threads may share one."""
 
     def __init__(
-        self, store: Store, name: str, lineup: Lineup, policy: Policy, policy_name: str
+        self,
+        store: Store,
+        name: str,
+        lineup: Lineup,
+        policy: Policy,
+        policy_name: str,
+        coach: Coach,
     ) -> None:
         self._store, self._name, self._lineup = store, name, lineup
-        self._policy, self._policy_name = policy, policy_name
+        self._policy, self._policy_name, self._coach = policy, policy_name, coach
         self._lock = threading.RLock()
         self._revision = 0
         self._unwritten: list[Record] = []
         self._learned: list[Race] = []
         self._failing = False
-        self.on_write: Callable[[], None] = lambda: None
         try:
             self._open()
         except StoreError as error:
@@ -110,9 +115,21 @@ class Ledger:
             if config := self._lineup.space.repair(changes):
                 self._policy.learn(Race((Run(Entry(config, 0), Ending.VOID, 0.0),), ()))
 
-    def consult(self, question: Callable[[Policy], T]) -> T:
+    @property
+    def champion(self) -> Config:
         with self._lock:
-            return question(self._policy)
+            return dict(self._policy.champion)
+
+    def pick(self, features: Mapping[str, float]) -> list[Entry]:
+        with self._lock:
+            self._coach.prepare(self._policy, features)
+            return self._policy.pick(features)
+
+    def challengers(self, features: Mapping[str, float], count: int) -> list[Entry]:
+        with self._lock:
+            if isinstance(self._policy, Teachable):
+                return self._policy.challengers(features, count)
+            return self._policy.pick(features)[1:]
 
     def trusts(self, config: Config, status: Status) -> bool:
         """Whether the defaults have confirmed such a claim by this config."""
@@ -125,26 +142,33 @@ class Ledger:
         with self._lock:
             if learning_from is not None:
                 self._policy.learn(learning_from)
+                self._coach.count_race()
                 self._learned = [*self._learned[-_MOST_UNWRITTEN:], learning_from]
             record.row = replace(record.row, champion=self._policy.champion)
             waiting = [other for other in self._unwritten if other is not record]
             self._unwritten = [*waiting[-_MOST_UNWRITTEN:], record]
-            self.flush()
+            self._flush()
 
-    def flush(self) -> None:
+    def close(self) -> None:
         with self._lock:
-            if not self._unwritten:
-                return
-            try:
-                with self._store.transaction():
-                    self._catch_up()
-                    revision, ids = self._commit()
-            except StoreError as error:
-                return self._complain(error)
-            for record, race_id in zip(self._unwritten, ids, strict=True):
-                record.id = race_id
-            self._unwritten, self._learned = [], []
-            self._revision, self._failing = revision, False
+            self._flush()
+            if not self._failing:
+                self._coach.hand_on(self._policy, at_close=True)
+
+    def _flush(self) -> None:
+        if not self._unwritten:
+            return
+        try:
+            with self._store.transaction():
+                self._catch_up()
+                revision, ids = self._commit()
+        except StoreError as error:
+            self._complain(error)
+            return
+        for record, race_id in zip(self._unwritten, ids, strict=True):
+            record.id = race_id
+        self._unwritten, self._learned = [], []
+        self._revision, self._failing = revision, False
 
     def _commit(self) -> tuple[int, list[int]]:
         store, name, changes = self._store, self._name, self._lineup.space.changes
@@ -160,7 +184,7 @@ class Ledger:
                 store.put_ruling(name, status, changes(config))
         if self._learned:
             store.put_state(name, self._policy_name, self._policy.state())
-            self.on_write()
+            self._coach.hand_on(self._policy)
         return revision, ids
 
     def _complain(self, error: StoreError) -> None:

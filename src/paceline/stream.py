@@ -2,36 +2,36 @@
 
 import math
 import os
-import threading
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from paceline.answer import Answer
+from paceline.aftermath import Aftermath
+from paceline.answer import Answer, answer_of
 from paceline.arena import Arena, name_of
-from paceline.audit import Case, audit
+from paceline.audit import Case
 from paceline.cancel import Cancel
+from paceline.coach import Coach
 from paceline.delivery import Delivery
-from paceline.errors import CancelledError, InstanceError, UsageError
+from paceline.errors import InstanceError, UsageError
 from paceline.ledger import Ledger, Record, open_store
 from paceline.pipeline import in_order
 from paceline.policies.base import PolicyFactory, Rules
 from paceline.policies.registry import load_policy, policy_name
+from paceline.practice import DEFAULT_DISK_BYTES, Practice
 from paceline.problems.base import Instance
 from paceline.racing import Racing, Terms
-from paceline.records import Entry, Features, Race, Status, Value
+from paceline.records import Config, Entry, Features, Race, Status, Value
 from paceline.resources import CoreBudget
-from paceline.scoreboard import Verdict
 from paceline.solvers.registry import SolverChoice
 from paceline.store import RaceRow
 from paceline.tracks.base import Track
-
-_SETTLES_AT_ONCE = 0.005  # seconds: a late starter that needs less is not worth a second commit
+from paceline.transfer.experience import Experience
 
 
 class Stream:
@@ -56,44 +56,43 @@ class Stream:
         settings: Mapping[str, Value] | None = None,
         config: str | Path | None = None,
         freeze: bool = False,
-        experience: Any = True,
+        experience: bool | Experience = True,
         practice: bool = False,
+        practice_bytes: int = DEFAULT_DISK_BYTES,
         measure: float = 0.0,
         features: Callable[[Any], Mapping[str, float]] | None = None,
         track: Track | None = None,
         cluster: Any = None,
     ) -> None:
         self._terms = Terms(time_limit, memory_limit, gap)
-        self._seed, self._freeze, self._measure, self._features = seed, freeze, measure, features
+        self._freeze, self._features = freeze, features
+        self._delivery, self._owner = Delivery(), os.getpid()
         factory = load_policy(policy) if isinstance(policy, str) else policy
-        if not 0 <= measure <= 1:
-            raise UsageError(f"the share of instances to measure must be from 0 to 1: {measure}")
         with ExitStack() as started:
             self.store = started.enter_context(open_store(store))
-            self._arena = started.enter_context(
-                closing(Arena(solver, settings, config, track, cluster))
-            )
-            self.lineup = lineup = self._arena.lineup
+            self._arena = arena = Arena(solver, settings, config, track, cluster)
+            started.callback(arena.close)
+            self.lineup = lineup = arena.lineup
             self.name = name or lineup.name
-            cores = self._arena.cores(cores, threads, memory_limit)
+            cores = arena.cores(cores, threads, memory_limit)
             self.rules = Rules(lineup.space, cores, threads, lineup.aim, lineup.parallel, seed)
+            coach = Coach(self.store, self.name, lineup, experience)
             self._ledger = Ledger(
-                self.store, self.name, lineup, factory(self.rules), policy_name(policy)
+                self.store, self.name, lineup, factory(self.rules), policy_name(policy), coach
             )
-            started.callback(self._ledger.flush)
-            present = partial(getattr, self._arena.track, "cores", cores)
-            self._budget = CoreBudget(cores, threads, present)
-            self._closer = weakref.finalize(self, _close, started.pop_all(), os.getpid())
-        self._owner = os.getpid()
-        self._delivery = Delivery()
-        self._afterwards: list[threading.Thread] = []
-        self._closing = Cancel()
-        self._answered = 0
+            started.callback(self._ledger.close)
+            self._practice = None
+            if practice and not freeze:
+                self._practice = Practice(arena, self._ledger, self.rules, practice_bytes)
+                started.callback(self._practice.close)
+            self._aftermath = Aftermath(arena, self._ledger, not freeze, measure, self._practice)
+            self._budget = CoreBudget(cores, threads, partial(getattr, arena.track, "cores", cores))
+            self._closer = weakref.finalize(self, _close, started.pop_all(), self._owner)
 
     @property
-    def champion(self) -> dict[str, Value]:
+    def champion(self) -> Config:
         """The config with the best proven record."""
-        return dict(self._ledger.consult(lambda policy: policy.champion))
+        return self._ledger.champion
 
     def solve(
         self,
@@ -109,7 +108,9 @@ class Stream:
         terms = self._terms_for(time_limit, gap)
         cancel = cancel or Cancel()
         with ExitStack() as held:
-            held.enter_context(self._closing.calling(cancel.set))
+            held.enter_context(self._aftermath.closing.calling(cancel.set))
+            if self._practice is not None:
+                held.enter_context(self._practice.paused())
             cores = held.enter_context(self._budget.share(cancel))
             name, began = name_of(instance), time.monotonic()
             try:
@@ -122,11 +123,12 @@ class Stream:
             left = terms.after(time.monotonic() - began)
             racing = Racing(heat, self.lineup, problem, left, self._ledger.trusts)
             verdict = racing.decide(entries, cancel)
-            answer = self._answer(name, time.monotonic() - began, problem, verdict, entries[0])
+            seconds = time.monotonic() - began
+            answer = answer_of(name, seconds, problem, verdict, self.lineup.defaults, entries[0])
             if out is not None:
                 answer = self._delivery.deliver(answer, problem, heat, verdict.lane, Path(out))
             record = Record(_row(answer, racing.board.race(features)))
-            self._conclude(racing, Case(problem, terms, verdict.claim, record), cores, held)
+            self._aftermath.conclude(racing, Case(terms, verdict.claim, record), cores, held)
             return answer
 
     def solve_all(self, instances: Iterable[object], **options: Any) -> Iterator[Answer]:
@@ -157,8 +159,8 @@ class Stream:
 
     def _pick(self, features: Features, cores: int) -> list[Entry]:
         if self._freeze:
-            return [Entry(self.champion, self._seed, self.rules.threads)]
-        first, *others = self._ledger.consult(lambda policy: policy.pick(features))
+            return [Entry(self.champion, self.rules.seed, self.rules.threads)]
+        first, *others = self._ledger.pick(features)
         if first.threads > cores:
             return [replace(first, threads=cores)]
         return [first, *others[: cores // first.threads - 1]]
@@ -172,71 +174,14 @@ class Stream:
         self._ledger.write(Record(_row(answer, Race((), ()))))
         return answer
 
-    def _answer(
-        self, name: str, seconds: float, problem: Instance, verdict: Verdict, leader: Entry
-    ) -> Answer:
-        claim = verdict.claim
-        if claim.status is Status.ERROR:
-            return Answer(name, claim.status, seconds, error=f"{name}: {verdict.note}")
-        answer = Answer(
-            name,
-            claim.status,
-            seconds,
-            claim.objective,
-            claim.bound,
-            checked=claim.checked,
-            note=verdict.note or None,
-            _problem=problem,
-            _claim=claim,
-        )
-        if verdict.lane is None:
-            return answer
-        entry = verdict.lane.entry
-        winner = "champion" if entry.config == leader.config else "challenger"
-        if entry.config in self.lineup.defaults:
-            winner = "defaults"
-        return replace(answer, config=dict(entry.config), seed=entry.seed, winner=winner)
-
-    def _conclude(self, racing: Racing, case: Case, cores: int, held: ExitStack) -> None:
-        """Commit the answer. What would keep the caller waiting goes on in a thread of its own."""
-        self._answered += 1
-        audited = case.claim.status is not Status.ERROR and math.ceil(
-            self._answered * self._measure
-        ) > math.ceil((self._answered - 1) * self._measure)
-        settled = racing.seconds_to_settle() < _SETTLES_AT_ONCE
-        if settled:
-            self._settle(racing, case)
-        else:
-            self._ledger.write(case.record)
-        if settled and not audited:
-            return
-
-        def finish(still_held: ExitStack) -> None:
-            with still_held, suppress(CancelledError):
-                if not settled:
-                    self._settle(racing, case)
-                if audited:
-                    audit(case, self._arena, self._ledger, cores, self._closing)
-
-        thread = threading.Thread(target=finish, args=[held.pop_all()], name="paceline")
-        thread.start()
-        self._afterwards = [*filter(threading.Thread.is_alive, self._afterwards), thread]
-
-    def _settle(self, racing: Racing, case: Case) -> None:
-        record = case.record
-        race = racing.settle(record.row.race.features)
-        record.row, record.confirmed = replace(record.row, race=race), racing.board.confirmed()
-        # Where every run fails, the instance is the likely cause and not the configs.
-        teaches = not self._freeze and case.claim.status is not Status.ERROR
-        self._ledger.write(record, race if teaches else None)
-
     def close(self) -> None:
         """Finish recording, and end every process that the stream has started."""
+        if self._owner != os.getpid():
+            return
         try:
-            for thread in self._afterwards:
-                thread.join()
+            self._aftermath.wait()
         finally:
-            self._closing.set()
+            self._aftermath.closing.set()
             self._budget.wait_until_idle()
             self._closer()
 
@@ -245,7 +190,7 @@ class Stream:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         if kind is not None:
-            self._closing.set()
+            self._aftermath.closing.set()
         self.close()
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -21,6 +22,12 @@ StorePath = Annotated[
 ]
 StreamName = Annotated[
     str | None, Parameter(help="The stream's name. It can be left out if there is only one.")
+]
+Pins = Annotated[
+    tuple[str, ...],
+    Parameter(
+        negative=(), consume_multiple=False, help="NAME=VALUE pins a parameter. It may be repeated."
+    ),
 ]
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?", re.IGNORECASE)
@@ -44,8 +51,7 @@ class SolverOptions:
     """The relative optimality gap. By default, the solver's own."""
     seed: int = 0
     """Seeds the choice of configs, and the runs."""
-    set: Annotated[tuple[str, ...], Parameter(negative=(), consume_multiple=False)] = ()
-    """NAME=VALUE pins a solver parameter. It may be repeated."""
+    set: Pins = ()
     config: Path | None = None
     """Your settings in the solver's own format, which then count as the defaults."""
     stream: str | None = None
@@ -60,7 +66,7 @@ class SolverOptions:
         return {name: getattr(self, name) for name in same} | {
             "name": self.stream,
             "memory_limit": self.memory_limit and parse_size(self.memory_limit),
-            "settings": dict(map(_parse_pin, self.set)),
+            "settings": parse_pins(self.set),
         }
 
 
@@ -95,6 +101,10 @@ def parse_size(text: str) -> int:
     if not (match := _SIZE.fullmatch(text.strip())):
         raise UsageError(f"'{text}' is not a size; write it as 500M or 4G")
     return int(float(match[1]) * 1024 ** " kmgt".index(match[2].lower() or "m"))
+
+
+def parse_pins(texts: Iterable[str]) -> dict[str, str]:
+    return dict(map(_parse_pin, texts))
 
 
 def _parse_pin(text: str) -> tuple[str, str]:

@@ -18,7 +18,7 @@ def solve(
     options: StreamOptions | None = None,
     start: Annotated[Path | None, Parameter(help="A solution that every run starts from.")] = None,
     out: Annotated[Path | None, Parameter(help="A folder for solutions and winners' logs.")] = None,
-    practice: Annotated[Flag, Parameter(help="Test challengers while no instance waits.")] = False,
+    no_practice: Annotated[Flag, Parameter(help="Leave the cores idle between paths.")] = False,
     json: JsonFlag = False,
 ) -> int:
     """Race solver configs on each instance, and learn from every race."""
@@ -32,10 +32,10 @@ def solve(
         except OSError as error:
             raise UsageError(f"{out}: cannot be the folder for --out: {error.strerror}") from error
     failed = False
-    with options.open(solver, practice) as stream:
+    total = len(paths) if isinstance(paths, list) else None
+    with options.open(solver, practice=total is None and not no_practice) as stream:
         answers = stream.solve_all(paths, start=start, out=out)
         if not json:
-            total = len(paths) if isinstance(paths, list) else None
             answers = show(answers, total, f"{stream.name} on {stream.rules.cores} cores")
         for answer in answers:
             failed |= answer.status is Status.ERROR

@@ -66,7 +66,7 @@ CREATE TABLE rulings (
 -- What a stream or an import teaches new streams.
 CREATE TABLE lessons (
     solver TEXT NOT NULL,
-    origin TEXT NOT NULL,       -- 'stream' or 'import'
+    origin TEXT NOT NULL,       -- 'stream' or 'imported'
     source TEXT NOT NULL,
     lesson TEXT NOT NULL,       -- JSON
     PRIMARY KEY (solver, origin, source)

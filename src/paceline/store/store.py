@@ -1,13 +1,13 @@
 """Writing and reading streams, races, rulings and lessons."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import Any
 
 import msgspec
 
 from paceline.errors import StoreError, UsageError
-from paceline.records import Config, Ending, Entry, Race, Run, Sense, Status
+from paceline.records import Config, Ending, Entry, Features, Race, Run, Sense, Status
 from paceline.store.database import Database
 from paceline.store.rows import Purpose, RaceRow, StreamRow
 
@@ -174,13 +174,24 @@ class Store(Database):
             "REPLACE INTO lessons VALUES (?, ?, ?, ?)", [solver, origin, source, _encode(lesson)]
         )
 
-    def lessons(self, shape: Any, solver: str | None = None) -> list[tuple[str, str, Any]]:
-        """The origin, source and content, as a `shape`, of each lesson for a solver or for all."""
+    def lessons(
+        self, shape: Any, solvers: Collection[str] | None = None
+    ) -> list[tuple[str, str, Any]]:
+        """The solver, origin and content, as a `shape`, of each lesson for these solvers or all."""
         rows = self.query(
-            "SELECT origin, source, lesson FROM lessons WHERE solver = coalesce(?, solver)",
-            [solver],
+            "SELECT solver, origin, lesson FROM lessons "
+            "WHERE ? OR solver IN (SELECT value FROM json_each(?)) ORDER BY solver, origin, source",
+            [solvers is None, _encode(list(solvers or ()))],
         )
-        return [(origin, source, self._decode(text, shape)) for origin, source, text in rows]
+        return [(solver, origin, self._decode(text, shape)) for solver, origin, text in rows]
+
+    def latest_features(self, stream: str) -> Features:
+        rows = self.query(
+            f"SELECT features FROM races WHERE stream = {_STREAM_ID} AND status != 'error' "
+            "ORDER BY id DESC LIMIT 1",
+            [stream],
+        )
+        return self._decode(rows[0][0]) if rows else {}
 
     def _config_id(self, config: Config) -> int:
         changes = [_encode(config)]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paceline.errors import UsageError
-from paceline.records import Config, Features, Value
+from paceline.records import Config, Effect, Features, Value
 from paceline.space import Categorical, Space
 from paceline.space.parameters import Parameter
 from paceline.textfiles import read_text
@@ -34,6 +34,8 @@ class Example:
     config: Config  # the best one known, as changes from the solver's defaults
     speedup: float | None = None  # over the defaults, if it was measured
     races: int = 0  # how many stand behind it
+    effects: tuple[Effect, ...] = ()  # of single changes, where a model has estimated them
+    version: str = ""  # of the solver, unless the whole archive has one
 
 
 @dataclass(frozen=True, slots=True)

@@ -162,7 +162,7 @@ class Memory:
             del self._ids[self.configs.pop(number).key]
             self._changes.pop(number, None)
 
-    def window(self, features: Mapping[str, float]) -> Window:
+    def window(self, features: Mapping[str, float], size: int) -> Window:
         numbers, first, races = np.unique(self.runs["race"], return_index=True, return_inverse=True)
         contexts = _standardised(np.vstack([self._features, self._feature_row(features, False)]))
         if not len(numbers):
@@ -170,7 +170,7 @@ class Memory:
         distances = ((contexts[:-1] - contexts[-1]) ** 2).sum(axis=1)
         relevance = self._worth(first) - NEAR_POWER * np.log(distances + 0.5)
         relevance[-2:] = np.inf  # or a challenger that has just lost could be entered again
-        places = np.argsort(-relevance[races], kind="stable")[:WINDOW]
+        places = np.argsort(-relevance[races], kind="stable")[:size]
         used, rows = np.unique(races[places], return_inverse=True)
         ages = np.append(self.count - numbers[used], 0.0)
         return Window(places, rows, contexts[np.append(used, -1)], ages)

@@ -10,7 +10,7 @@ from paceline.policies.advice import Advice, Lesson
 from paceline.policies.base import Rules, State
 from paceline.policies.champion.challengers import Scout, choose_team
 from paceline.policies.champion.levels import Levels
-from paceline.policies.champion.memory import WINDOW, Known, Memory, Window
+from paceline.policies.champion.memory import MOST_RUNS, WINDOW, Known, Memory, Window
 from paceline.policies.champion.model import Forecast, Model, Prior
 from paceline.policies.roster import Roster
 from paceline.records import Config, Entry, Race
@@ -61,12 +61,12 @@ class Champion:
         if self._prefers_parallel(model, saving):
             self._last_parallel = count
             return [Entry(leader, rules.seed, rules.cores)]
-        if leader == self._defaults.config or self._defaults.config in team:
+        if self._defaults.config in (leader, *team):
             self._last_defaults = count
         elif team and count - self._last_defaults >= DEFAULTS_EVERY:
             team[-1], self._last_defaults = self._defaults.config, count
-        elif rules.width == 1 and leader == self._defaults.config:
-            leader = self._advice.safe or leader
+        if rules.width == 1 and self._advice.safe and not self._memory.runs["won"].any():
+            leader = self._allowed([self._memory.know(self._advice.safe), self._defaults])[0].config
         return self._roster.entries([leader, *team])
 
     def challengers(self, features: Mapping[str, float], count: int) -> list[Entry]:
@@ -82,7 +82,7 @@ class Champion:
 
     def _study(self, features: Mapping[str, float]) -> tuple[Model, list[Known]]:
         """Fit the model and crown a leader. Returns the other proven configs, the best first."""
-        window = self._memory.window(features)
+        window = self._memory.window(features, WINDOW)
         model = Model(self._prior, self._memory, window)
         if 0 < len(window.places) <= WINDOW // 2:
             model.refit()
@@ -151,7 +151,7 @@ class Champion:
             return None
         features = self._memory.typical_features()
         with _threads().limit(limits=1):
-            model = Model(self._prior, self._memory, self._memory.window(features))
+            model = Model(self._prior, self._memory, self._memory.window(features, MOST_RUNS))
             speedup = np.exp(-_forecast(model, [self._defaults, self._named]).mean[1])
             effects = self._levels.effects(model.weights()[0])
         return Lesson(

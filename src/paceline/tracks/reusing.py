@@ -80,6 +80,6 @@ def _make_runs(solver: Solver, channel: Connection, folder: Path) -> None:
         log.write_bytes(b"")  # emptied, not removed: it is this process's standard output
         for path in set(folder.iterdir()) - {log}:
             if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
+                shutil.rmtree(path, ignore_errors=True)
             else:
                 path.unlink()

@@ -124,20 +124,22 @@ def test_a_worker_that_is_killed_costs_its_runs_and_the_champion_starts_again(tm
         closing(Cluster(tmp_path)) as cluster,
         ThreadPoolExecutor() as pool,
         paceline.Stream(
-            gated(runs), cluster=cluster.address, cores=2, policy=lambda r: Seeds(r, races)
+            gated(runs), cluster=cluster.address, policy=lambda r: Seeds(r, races)
         ) as stream,
     ):
         answer = pool.submit(stream.solve, 1)
-        _, doomed, pid = min(signed_in(runs, 2))
-        cluster.remove(doomed)
-        signed_in(runs, 2, "0.*")
-        eventually(lambda: is_gone(pid))
-        (runs / "go").touch()
+        try:
+            entered = signed_in(runs, 2 * SLOTS)
+            doomed = [run for run in entered if run[1] == min(entered)[1]]
+            cluster.remove(doomed[0][1])
+            signed_in(runs, 2, "0.*")  # although the other worker's slots are all taken
+            eventually(lambda: all(is_gone(pid) for *_, pid in doomed))
+        finally:
+            (runs / "go").touch()
         assert answer.result().status is Status.OPTIMAL
         assert stream.solve(2).status is Status.OPTIMAL
     lost = [run.entry.seed for run in races[0].runs if run.ending is Ending.LOST]
-    assert lost == [0]
-    assert [run.entry.seed for run in races[0].runs] == [0, 1, 0]
+    assert lost == sorted(seed for seed, *_ in doomed)
 
 
 def test_a_silent_worker_is_cut_off_and_its_runs_end_when_it_returns(cluster, spare, tmp_path):
@@ -257,3 +259,9 @@ def test_losing_the_scheduler_ends_every_run_on_both_sides(tmp_path):
                 eventually(lambda: is_gone(pid))
         with pytest.raises(UsageError, match="no Dask scheduler answers"):
             ClusterTrack(cluster.address, patience=0.2)
+
+
+@pytest.mark.parametrize("address", ["", "pigeon://127.0.0.1:1", "127.0.0.1:port"])
+def test_what_is_no_address_is_refused(address):
+    with pytest.raises(UsageError, match="Dask scheduler"):
+        ClusterTrack(address)

@@ -22,6 +22,7 @@ from paceline.tracks.base import Event
 
 try:
     from distributed import Client
+    from distributed.comm import resolve_address
 except ModuleNotFoundError as cause:
     raise not_installed("Dask, which a cluster needs,", "cluster") from cause
 
@@ -75,6 +76,8 @@ def _connect(address: object, patience: float) -> Client:
     if not address:  # Dask would start a cluster of its own
         raise UsageError("give the address of a Dask scheduler, such as tcp://HOST:8786")
     try:
+        if isinstance(address, str):
+            resolve_address(address)  # a client that fails on this takes half a minute to close
         return Client(address, timeout=patience, set_as_default=False)
     except (OSError, ValueError, TypeError) as cause:
         raise UsageError(

@@ -29,6 +29,7 @@ class Shipment:
     parcel: Parcel
     future: Future | None = None
     holder: Member | None = None
+    has_lost_runs: bool = False
 
 
 @dataclass(eq=False)
@@ -131,6 +132,9 @@ class Dispatcher:
         )
         ticket.member, ticket.source = member, shipment.holder
         member.busy += ticket.order.job.threads
+        if shipment.has_lost_runs and member.busy > member.slots:
+            # The champion's second start must not wait for challengers that may never end.
+            self._spawn(self.crew.call(member, "make_room"))
         arguments = member.lease, ticket.order, shipment.future
         ticket.future = self._submit(ticket.order.key, member, make_run, *arguments)
 
@@ -152,6 +156,7 @@ class Dispatcher:
             self._cut_off(ticket, f"{ticket.member} could not make the run: {error!r}")
 
     def _cut_off(self, ticket: Ticket, note: str) -> None:
+        ticket.shipment.has_lost_runs = True
         self._hear(ticket.order.key, End(ticket.order.run, Cause.CUT_OFF, 0.0, note=note))
 
     def _hear(self, key: str, event: Event) -> None:

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
-from distributed import Worker
+from distributed import Worker, secede
 
 from paceline.errors import PacelineError
 from paceline.solvers.base import Installation, Job, Solver
@@ -27,6 +27,7 @@ from paceline.tracks.cluster_parcel import Parcel, Unpacked
 from paceline.tracks.local import LocalHeat, LocalTrack
 
 _CHECK_SECONDS = 0.1  # between looks at whether a key is still wanted
+_WANTED = ("executing", "long-running", "memory")  # states of a key on a worker
 _NO_TURN = "the run never got its turn"
 _OUTPOSTS: dict[str, "Outpost"] = {}
 
@@ -45,6 +46,7 @@ class Order:
 class _Running:
     heat: LocalHeat
     allowance: float | None
+    has_slot: bool = True
 
 
 class Outpost:
@@ -98,6 +100,11 @@ class Outpost:
         if key not in self._runs:
             self._post(key, End(run, Cause.CUT_OFF, 0.0, note=_NO_TURN))
 
+    async def make_room(self) -> None:
+        """Have one run give up its slot, though it goes on."""
+        if holders := [running for running in list(self._runs.values()) if running.has_slot]:
+            holders[0].has_slot = False
+
     async def files(self, key: str) -> bytes | None:
         """A run's folder as a zip archive."""
         running = self._runs.get(key)
@@ -114,18 +121,24 @@ class Outpost:
             running = _Running(heat, self._early_stops.pop(order.key, None))
             self._runs[order.key] = running
         try:
-            if running.allowance == 0:
-                return
-            heat.start(self._solvers[order.solver], order.job)
-            event = None
-            while not isinstance(event, End) and self._is_wanted(order.key):
-                if running.allowance is not None:
-                    heat.stop(0, running.allowance)
-                # A run that dies with its outpost has not crashed, so it goes unreported.
-                if (event := heat.next_event(_CHECK_SECONDS)) and self._lease in _OUTPOSTS:
-                    self._post(order.key, replace(event, run=order.run))
+            if running.allowance != 0:
+                heat.start(self._solvers[order.solver], order.job)
+                self._follow(order, running)
         finally:
+            running.has_slot = False
             self._hold(order.key, lambda: self._runs.pop(order.key).heat.close())
+
+    def _follow(self, order: Order, running: _Running) -> None:
+        event, has_seceded = None, False
+        while not isinstance(event, End) and self._is_wanted(order.key):
+            if not (running.has_slot or has_seceded):
+                secede()
+                has_seceded = True
+            if running.allowance is not None:
+                running.heat.stop(0, running.allowance)
+            # A run that dies with its outpost has not crashed, so it goes unreported.
+            if (event := running.heat.next_event(_CHECK_SECONDS)) and self._lease in _OUTPOSTS:
+                self._post(order.key, replace(event, run=order.run))
 
     def _give_up(self, key: str, run: int) -> None:
         if self._early_stops.pop(key, None):
@@ -149,7 +162,7 @@ class Outpost:
     def _is_wanted(self, key: str) -> bool:
         task = self._worker.state.tasks.get(key)
         is_open = self._worker.status.name not in ("closing", "closed")
-        return is_open and task is not None and task.state in ("executing", "memory")
+        return is_open and task is not None and task.state in _WANTED
 
     def _hold(self, key: str, release: Callable[[], None]) -> None:
         def wait_and_release() -> None:

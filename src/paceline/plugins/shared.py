@@ -95,7 +95,7 @@ def _warm_stream(
 
 
 def _usable_start(mip: Mip, start: ArrayLike, tolerance: float) -> Floats | None:
-    """As for the libraries' own solvers, a start is a hint, and one that does not fit is dropped."""
+    """As for the libraries' own solvers, a start is a hint: one that does not fit is dropped."""
     point = np.array(start, dtype=np.float64)
     if point.shape != (mip.columns,):
         raise UsageError(f"the start has {point.size} values for {mip.columns} variables")

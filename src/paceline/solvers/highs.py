@@ -1,18 +1,15 @@
 """HiGHS, for MIPs and LPs."""
 
-import math
-import time
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from paceline.errors import InstanceError, UsageError
-from paceline.problems.mip import Mip, MipReader
+from paceline.problems.mip import Mip
 from paceline.records import Claim, Config, Status, Value
 from paceline.solvers.base import Installation, Job, Report
-from paceline.solvers.embedded import EmbeddedSolver, as_type_of
+from paceline.solvers.embedded import as_type_of
+from paceline.solvers.mip_solver import MipSolver, finite
 
 # HiGHS stops early only at a limit that the job or the user has set.
 _LIMITS = {
@@ -24,10 +21,9 @@ _LIMITS = {
 }
 
 
-class Highs(EmbeddedSolver):
+class Highs(MipSolver):
     name = "highs"
     module = "highspy"
-    reader = MipReader()
 
     def warm(self, settings: Config) -> Installation:
         highs = self.library().Highs()
@@ -44,36 +40,17 @@ class Highs(EmbeddedSolver):
             ),
         )
 
-    def solve(self, instance: Mip, job: Job, folder: Path, report: Report) -> Claim:
-        if instance.columns == 0:
-            return _solve_empty(instance)
-        started = time.monotonic()
-        highs = self._prepare(instance, job)
-        highs.cbMipImprovingSolution += lambda event: report(_incumbent(event.data_out))
-        highs.run()
-        if highs.getModelStatus().name != "kUnboundedOrInfeasible":
-            return _claim(highs, instance)
-        # Without an objective nothing is unbounded, so the question becomes one of feasibility.
-        highs = self._prepare(replace(instance, cost=np.zeros(instance.columns)), job)
-        if job.time_limit is not None:
-            highs.setOptionValue("time_limit", max(started + job.time_limit - time.monotonic(), 0))
-        highs.run()
-        claim = _claim(highs, instance)
-        return Claim(claim.status if claim.solution is None else Status.UNBOUNDED)
-
-    def _prepare(self, mip: Mip, job: Job) -> Any:
-        highspy = self.library()
-        highs = highspy.Highs()
+    def optimise(self, mip: Mip, job: Job, report: Report) -> Claim:
+        highs = self.library().Highs()
         for name, value in self._options(mip, job).items():
             _set_option(highs, name, value)
         if _pass_model(highs, mip).name == "kError":
-            raise InstanceError(
-                "HiGHS does not take this model: it has a coefficient of 1e15 or more, "
-                "a lower bound of +infinity or an upper bound of -infinity"
-            )
+            raise InstanceError("HiGHS takes no coefficient of 1e15 or more; rescale the model")
         if job.start is not None:
             highs.setSolution(mip.columns, np.arange(mip.columns), job.start)
-        return highs
+        highs.cbMipImprovingSolution += lambda event: report(_incumbent(event.data_out))
+        highs.run()
+        return _claim(highs, mip)
 
     def _options(self, mip: Mip, job: Job) -> Config:
         options: Config = {"random_seed": job.seed}
@@ -115,16 +92,9 @@ def _pass_model(highs: Any, mip: Mip) -> Any:
     return highs.passModel(*sizes, rowwise, *objective, *bounds, *matrix, mip.integrality)
 
 
-def _solve_empty(mip: Mip) -> Claim:
-    """HiGHS gives a model without variables a status of its own, and no answer."""
-    if (mip.row_lower > 0).any() or (mip.row_upper < 0).any():
-        return Claim(Status.INFEASIBLE)
-    return Claim(Status.OPTIMAL, np.zeros(0), mip.offset, mip.offset, np.zeros(mip.rows))
-
-
 def _incumbent(progress: Any) -> Claim:
     solution, objective = np.array(progress.mip_solution), progress.objective_function_value
-    bound = _finite(progress.mip_dual_bound)
+    bound = finite(progress.mip_dual_bound)
     return Claim(Status.FEASIBLE, solution, objective, bound, nodes=progress.mip_node_count)
 
 
@@ -132,15 +102,13 @@ def _claim(highs: Any, mip: Mip) -> Claim:
     ending = highs.getModelStatus()
     if ending.name == "kInfeasible":
         return Claim(Status.INFEASIBLE)
-    if ending.name == "kUnbounded":
+    if ending.name in ("kUnbounded", "kUnboundedOrInfeasible"):
         return Claim(Status.UNBOUNDED)
     if ending.name != "kOptimal" and ending.name not in _LIMITS:
         raise RuntimeError(f"HiGHS ended with the status '{highs.modelStatusToString(ending)}'")
     info, solution = highs.getInfo(), highs.getSolution()
     values, objective = np.array(solution.col_value), info.objective_function_value
-    bound, nodes = (
-        (None, None) if mip.is_lp else (_finite(info.mip_dual_bound), info.mip_node_count)
-    )
+    bound, nodes = (None, None) if mip.is_lp else (finite(info.mip_dual_bound), info.mip_node_count)
     if ending.name == "kOptimal" and mip.is_lp:
         return Claim(Status.OPTIMAL, values, objective, objective, np.array(solution.row_dual))
     if ending.name == "kOptimal":
@@ -148,7 +116,3 @@ def _claim(highs: Any, mip: Mip) -> Claim:
     if highs.solutionStatusToString(info.primal_solution_status) == "Feasible":
         return Claim(Status.FEASIBLE, values, objective, bound, nodes=nodes)
     return Claim(Status.TIMEOUT, bound=bound)
-
-
-def _finite(number: float) -> float | None:
-    return number if math.isfinite(number) else None

@@ -17,7 +17,7 @@ _MAX_GOODS = 2**31 - 1
 
 
 def read_auction(path: Path) -> Mip:
-    """The winner determination problem: bid N is the variable ``bidN``, good N the row ``goodN``."""
+    """Choosing the winners: bid N is the variable ``bidN``, good N the row ``goodN``."""
     counts: dict[str, int] = {}
     bids: dict[int, tuple[float, list[int]]] = {}
     for number, line in enumerate(read_text(path, InstanceError).lower().split("\n"), start=1):
@@ -31,7 +31,7 @@ def read_auction(path: Path) -> Mip:
         except ValueError as cause:
             raise InstanceError(f"{path}:{number}: {cause}") from None
     if "bids" not in counts:
-        raise InstanceError(f"{path}: not a CATS auction: it has no line 'bids N'")
+        raise InstanceError(f"{path}: empty, or not a CATS auction: it has no line 'bids N'")
     if len(bids) != counts["bids"]:
         raise InstanceError(
             f"{path}: announces {counts['bids']} bids but holds {len(bids)}; is it cut short?"

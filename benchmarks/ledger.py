@@ -5,10 +5,16 @@ import json
 import os
 import statistics
 from pathlib import Path
+from typing import Annotated
+
+import cyclopts
+import psutil
 
 import paceline
 
 CACHE = Path(__file__).parent / ".cache"
+BUSY_PERCENT = 25
+Names = Annotated[tuple[str, ...], cyclopts.Parameter(consume_multiple=True, negative=())]
 
 
 def digest(*parts):
@@ -36,6 +42,11 @@ def keep(path, version, result):
     draft.write_text(json.dumps({"version": version, "result": result}))
     draft.replace(path)
     return result
+
+
+def machine_is_busy():
+    """Whether other work would spoil a measurement of wall time that started now."""
+    return psutil.cpu_percent(interval=0.5) > BUSY_PERCENT
 
 
 def mean_and_range(values):

@@ -1,9 +1,13 @@
 """Policies on four public tables of recorded runtimes, in the folder PACELINE_TEST_DATA names.
 
-python -m benchmarks.tables [--quick] [--develop] [--policies champion] [--curve]
+python -m benchmarks.tables [--quick] [--develop] [--policies champion] [--curve | --speed]
 """
 
 import os
+import subprocess
+import sys
+import tempfile
+import time
 from functools import cache
 from pathlib import Path
 from statistics import fmean, geometric_mean
@@ -87,13 +91,33 @@ def print_curve(title, cores_tried, policies, totals):
     ledger.print_table(title, header, rows)
 
 
+def print_speed(policies, instances):
+    """Time the whole command on a made-up table."""
+    rng, rows = np.random.default_rng(0), []
+    seconds = rng.lognormal(size=(instances, 1)) * rng.lognormal(size=(instances, 100))
+    with tempfile.TemporaryDirectory() as folder:
+        path, header = Path(folder, "times.csv"), ",".join(map("c{}".format, range(100)))
+        named = np.column_stack([np.arange(instances), seconds * rng.lognormal(size=100)])
+        np.savetxt(path, named, "%.5g", ",", header=f"instance,{header}", comments="")
+        for policy in (*BASELINES, *policies):
+            command = [sys.executable, "-m", "paceline", "replay", path, "--json", "--cutoff=300"]
+            started = time.monotonic()
+            subprocess.run(
+                [*command, "--cores=6", "--policy", policy], capture_output=True, check=True
+            )
+            rows.append([policy, f"{time.monotonic() - started:.1f}"])
+    title = f"paceline replay on {instances} instances and 100 configs, with 6 cores."
+    ledger.print_table(title, ["Policy", "Wall seconds"], rows)
+
+
 def main(
     *,
     quick: bool = False,
     develop: bool = False,
-    policies: tuple[str, ...] = ("champion",),
+    policies: ledger.Names = ("champion",),
     seeds: int = 5,
     curve: bool = False,
+    speed: bool = False,
 ):
     """Compare policies with the better of react and reactr.
 
@@ -105,7 +129,12 @@ def main(
         Use the seeds for working on a policy, which are not those that are reported.
     curve
         Show total time and CPU cost on the Spear table from 2 to 64 cores.
+    speed
+        Time a replay of 5,000 instances.
     """
+    if speed:
+        print_speed(policies, 200 if quick else 5000)
+        return
     if "PACELINE_TEST_DATA" not in os.environ:
         print("Skipped: PACELINE_TEST_DATA does not name a folder of public data.")
         return

@@ -1,22 +1,22 @@
 """python -m benchmarks.streams [--quick] [--contenders NAME...] [--streams NAME...] [--show]"""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 import cyclopts
 
+from benchmarks import ledger
 from benchmarks.streams import catalogue
 from benchmarks.streams.contenders import measure
 from benchmarks.streams.report import Results, print_report
 
 SIMULATED = ("plain", "react", "rtac", "seeds", "reactr", "smac")
 LIVE = ("parallel", "live-champion", "experienced")
-Names = Annotated[tuple[str, ...], cyclopts.Parameter(consume_multiple=True, negative=())]
 
 
 def main(
     *,
-    contenders: Names = (),
-    streams: Names = (),
+    contenders: ledger.Names = (),
+    streams: ledger.Names = (),
     cores: int = 2,
     seeds: int = 3,
     scale: Literal["default", "full"] = "default",

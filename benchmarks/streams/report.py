@@ -110,6 +110,9 @@ def print_report(results):
     if {"experienced", "live-champion"} <= set(contenders):
         gain = results.speedup("experienced", "live-champion", FIRST)
         print(f"\nSpeed-up from experience on the first {FIRST} instances: {gain}")
+    for name in contenders:
+        if any(result.get("busy") for stream in streams for result in results.of(stream, name)):
+            print(f"\nThe machine was busy for some runs of {name}: measure them again.")
     if "smac" in contenders:
         hidden = [result["training"] for s in streams for result in results.of(s, "smac")]
         print(

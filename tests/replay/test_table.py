@@ -53,6 +53,7 @@ def test_a_compressed_table_is_read(tmp_path):
         (CLEAN + "c,1,slow\n", "holds 'slow'"),
         (CLEAN + 'c,1,"1,200"\n', "holds '1,200'"),
         ("instance;a;b\nx;1.5;1,200\n", "holds '1,200'"),
+        (CLEAN + "Total,3.5,10.25\n", "times.csv:4: 'Total' looks like a summary"),
         ("instance,a,a\nx,1,2\n", "2 columns are called 'a'"),
         ("instance,,a\nx,1,2\n", "column 2 has no heading"),
         ("default,fast\n1,2\n", "put instance names"),

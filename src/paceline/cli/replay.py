@@ -1,19 +1,18 @@
 """`paceline replay`"""
 
-import json
 import math
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-import psutil
-from cyclopts import Parameter
 
+from paceline.cli.options import Flag, JsonFlag, print_json
 from paceline.errors import UsageError
 from paceline.policies.registry import load_policy
 from paceline.replay import Replayed, Table, read_table, replay_table
+from paceline.resources import default_cores
 
 MAX_CORES = 1024
 
@@ -24,12 +23,12 @@ def replay(
     cutoff: float,
     configs: Path | None = None,
     features: Path | None = None,
-    shuffle: bool = False,
+    shuffle: Flag = False,
     policy: str = "champion",
     cores: int | None = None,
     seed: int = 0,
-    as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
-    no_experience: Annotated[bool, Parameter(negative=())] = False,
+    json: JsonFlag = False,
+    no_experience: Flag = False,
 ) -> None:
     """Race on a recorded table of runtimes. No solver runs, and the store is left alone.
 
@@ -49,15 +48,13 @@ def replay(
     policy
         champion, react, reactr or seeds, with any options, as in react:start=cold,m=5.
     cores
-        The runs in each race. The default is this machine's cores.
+        The runs in each race. By default, the physical cores that this process may use.
     seed
         The same seed gives the same races.
-    as_json
-        One JSON object a race on standard output.
     no_experience
         Changes nothing, since a replay never uses experience.
     """
-    cores = (psutil.cpu_count(logical=False) or 1) if cores is None else cores
+    cores = default_cores() if cores is None else cores
     if not 0 < cutoff < math.inf:
         raise UsageError(f"--cutoff must be a positive number of seconds, not {cutoff}")
     if not 1 <= cores <= MAX_CORES:
@@ -70,10 +67,10 @@ def replay(
         table, factory, cutoff=cutoff, cores=cores, seed=seed, shuffle=shuffle
     ):
         races.append(race)
-        if as_json:
-            print(json.dumps(_line(race)), flush=True)
+        if json:
+            print_json(_line(race))
     summary = _summary(table, races, f"{policy} with --cores {cores}", cutoff, seed)
-    print(summary, file=sys.stderr if as_json else sys.stdout)
+    print(summary, file=sys.stderr if json else sys.stdout)
 
 
 def _line(race: Replayed) -> dict[str, Any]:

@@ -46,7 +46,7 @@ class React:
         self._wins[winners] += 1
         self.scores[np.ix_(winners, losers)] += 1  # 8, 9, 10
         beats = (self.scores >= self._m) & (self.scores >= self._r * self.scores.T)
-        weak = beats.any(axis=0)  # 11
+        weak = [column.any() for column in beats.T]  # 11
         self._keep([p for p, c in enumerate(self.pool) if not weak[p] and self._roster.allows(c)])
         self._fill()  # 14, 15
 

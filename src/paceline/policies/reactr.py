@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from paceline.errors import UsageError
 from paceline.policies.base import Rules, State
 from paceline.policies.roster import Roster, standings
@@ -13,7 +15,7 @@ from paceline.records import Config, Entry, Race
 NOISE = 0.5  # of one performance
 DRIFT = 0.01  # of a skill between two races
 LEADERS = 2  # race every time, if that leaves a place for another
-PARENTS = 5
+PARENTS = 5  # at most, and only from the upper half
 
 
 @dataclass(slots=True)
@@ -37,7 +39,9 @@ class Rated:
 
 
 class Reactr:
-    """Races the leaders of a pool of `size` configs against others drawn from it at random.
+    """Races the leaders of a pool against others drawn from it at random.
+
+    The pool holds `size` configs, or twice as many as a race if that is more.
 
     A config leaves when it is in the lower half and its rating's standard deviation has fallen to
     the share `certainty` of a newcomer's. Its successor is random with probability `explore`, and
@@ -47,8 +51,8 @@ class Reactr:
     def __init__(
         self,
         rules: Rules,
-        size: int = 30,
-        certainty: float = 0.6,
+        size: int = 6,
+        certainty: float = 0.75,
         explore: float = 0.25,
         mutation: float = 0.1,
     ) -> None:
@@ -90,7 +94,7 @@ class Reactr:
         """A config that is not in the pool, or none if the space has run out."""
         space, rng, configs = self._rules.space, self._roster.rng, self._configs()
         if len(configs) > 1 and rng.random() >= self._explore:
-            mother, father = rng.choice(min(PARENTS, len(configs)), 2, replace=False)
+            mother, father = rng.choice(np.clip(len(configs) // 2, 2, PARENTS), 2, replace=False)
             child = space.crossover(configs[mother], configs[father], rng)
             if changes := int(rng.binomial(len(child), self._mutation)):
                 child = space.mutate(child, rng, changes)

@@ -81,8 +81,8 @@ def _headings(path: Path, header: Row) -> list[str]:
         columns.pop()
     if not columns:
         raise UsageError(
-            f"{place}: one heading only; start the file with a header line whose headings are "
-            "separated by commas, semicolons or tabs"
+            f"{place}: one heading only; start the file with the header line, with no title above "
+            "it, and its headings separated by commas, semicolons or tabs"
         )
     if "" in columns:
         raise UsageError(f"{place}: column {columns.index('') + 2} has no heading; give it one")

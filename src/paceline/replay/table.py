@@ -13,6 +13,7 @@ from paceline.replay.sheets import Row, Sheet, read_sheet
 from paceline.space import ListedSpace
 
 DEFAULT = "default"  # the heading of the solver's own settings, in any letter case
+SUMMARIES = ("total", "sum", "mean", "average")  # what spreadsheets put below a table
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,10 @@ def read_table(runtimes: Path, configs: Path | None = None, features: Path | Non
         raise UsageError(f"{runtimes}: the first column holds times; put instance names before it")
     if any(_is_fraction(sheet, name) for name in sheet.columns) and not _is_heading(sheet):
         raise UsageError(f"{runtimes}: the first line holds times; put a header line above it")
+    if (last := sheet.rows[-1]).name.lower() in SUMMARIES:
+        raise UsageError(
+            f"{runtimes}:{last.line}: {last.name!r} looks like a summary; remove or rename that row"
+        )
     return Table(
         instances,
         sheet.columns,

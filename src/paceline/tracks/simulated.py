@@ -91,7 +91,7 @@ class SimulatedHeat(ABC):
         if self._interrupted.is_set():
             self._interrupted.clear()
             return None
-        upcoming = [(run, *event) for run in self._live.values() if (event := run.upcoming())]
+        upcoming = [(run, *known) for run in self._live.values() if (known := run.upcoming())]
         first = min(upcoming, key=lambda item: item[0].start + item[1], default=None)
         if first is None or first[0].start + first[1] > deadline:
             self._now = deadline if timeout is not None else self._now

@@ -16,13 +16,15 @@ class LinePattern:
         self.regex = re.compile(pattern)
         # Looking for the plain text that every match starts with is many times quicker than
         # the expression, and rules out most of what a talkative program prints.
-        plain = None if "|" in pattern else re.match(r"\^?([\w :=,-]+)(?![*?{])", pattern)
-        self._needle = plain[1] if plain else start
+        plain = None if "|" in pattern else re.match(r"\^?[\w :=,-]+(?![*?{])", pattern)
+        self._needle = plain[0].replace("^", "\n") if plain else start
 
     def last_match(self, text: str) -> re.Match[str] | None:
+        text = "\n" + text.replace("\r", "\n")
         if self._needle not in text:
             return None
-        return next(filter(None, map(self.regex.search, reversed(text.splitlines()))), None)
+        lines = filter(None, reversed(text.split("\n")))
+        return next(filter(None, map(self.regex.search, lines)), None)
 
 
 class GrowingFile:

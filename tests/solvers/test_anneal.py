@@ -92,7 +92,7 @@ def test_the_command_line_chooses_a_flow_shops_objective(tmp_path, capsys):
     settings = "--set", "objective=total_completion_time", "--set", "moves=1e4"
     assert main(["solve", str(tmp_path / "shop.txt"), *settings, "--cores", "2", "--json"]) == 0
     answer = json.loads(capsys.readouterr().out)
-    assert (answer["status"], answer["objective"]) == (Status.FEASIBLE, 25)
+    assert (answer["status"], answer["objective"]) == (Status.FEASIBLE, 24)
     assert answer["checked"] == ["permutation", "total_completion_time"]
 
 

@@ -37,6 +37,13 @@ def test_one_known_feature_is_enough_and_strange_ones_are_left_aside(archive):
     assert archive.suggest({"d": 1e-5, "unheard_of": 3}, SPACE).config == LARGE
 
 
+def test_one_example_with_many_more_features_does_not_blur_the_others(archive):
+    extra = {f"extra {number}": 1.0 for number in range(40)}
+    mixed = Archive([*archive.examples, Example("s", "g", near(0) | extra, SMALL)])
+    suggestion = mixed.suggest(near(10) | dict.fromkeys(extra, 2.0), SPACE)
+    assert (suggestion.config, suggestion.outside) == (LARGE, False)
+
+
 def test_without_features_every_example_has_an_equal_say(archive):
     suggestion = archive.suggest({}, SPACE)
     assert [each.weight for each in suggestion.neighbours] == pytest.approx([1 / 32] * 32)

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from paceline.cancel import Cancel
 from paceline.cli import EXIT_FAILED
 from paceline.cli.display import plain_text
-from paceline.cli.options import JsonFlag, SolverOptions, print_json
+from paceline.cli.options import JsonFlag, Pins, parse_pins, print_json
 from paceline.cli.paths import find_instances
 from paceline.errors import InstanceError
 from paceline.records import Features
@@ -24,17 +24,12 @@ def features(
     solver: Annotated[
         str | None, Parameter(help="Whose reader to use. The default follows the instance's kind.")
     ] = None,
-    set: Annotated[
-        tuple[str, ...],
-        Parameter(
-            help="NAME=VALUE, such as a flow shop's objective.", negative=(), consume_multiple=False
-        ),
-    ] = (),
+    set: Pins = (),
     json: JsonFlag = False,
 ) -> int:
     """Print the features of each instance."""
     solver, paths = find_instances(instances, solver)
-    settings = SolverOptions(set=set).arguments()["settings"]
+    settings = parse_pins(set)
     failed = False
     with closing(ReadingRoom(adjusted(load_solvers(solver)[0], settings).reader)) as room:
         for path in paths:

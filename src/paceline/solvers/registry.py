@@ -18,6 +18,7 @@ READY_SOLVERS = {
     "anneal": "paceline.solvers.anneal:Anneal",
 }
 _DEFAULT_FOR_A_KIND = ("highs", "cadical", "cpsat", "anneal")
+_SHARED_SUFFIX = ".txt"  # of auctions and of flow shops
 
 SolverChoice = str | Path | Solver | Sequence[Solver]
 
@@ -46,11 +47,14 @@ def load_solvers(choice: SolverChoice) -> list[Solver]:
 
 def default_solver(instances: Sequence[Path]) -> str:
     """The solver for the first kind of instance that is among `instances`."""
-    suffixes = {format_suffix(path) for path in instances}
+    suffixes = {format_suffix(path) for path in instances} - {_SHARED_SUFFIX}
     for name in _DEFAULT_FOR_A_KIND:
         if suffixes.intersection(load_solver(name).reader.suffixes):
             return name
-    return _DEFAULT_FOR_A_KIND[0]
+    from paceline.problems.landscape.flowshop import starts_as_flow_shop
+
+    texts = [path for path in instances if format_suffix(path) == _SHARED_SUFFIX]
+    return "anneal" if texts and starts_as_flow_shop(texts[0]) else _DEFAULT_FOR_A_KIND[0]
 
 
 def _is_solver_file(name: str | Path) -> bool:

@@ -97,7 +97,8 @@ class Archive:
         is further from its nearest example than any example is from its own.
         """
         row = self.row(features)
-        known = ~np.isnan(row)
+        # A feature that few examples have says little of the range.
+        known = ~np.isnan(row) & (2 * np.isnan(self.table).sum(axis=0) <= len(self.examples))
         if not known.any():
             return True
         low, high = np.nanmin(self.table, axis=0), np.nanmax(self.table, axis=0)
@@ -129,7 +130,9 @@ class Archive:
         if not known.any():
             return np.full(len(self.examples), UNKNOWN_GAP)
         gaps = abs(self._table_ranks[:, known] - ranks[known])
-        return np.asarray(np.nan_to_num(gaps, nan=UNKNOWN_GAP).mean(axis=1))
+        # All that an example lacks counts as one feature at most, or it would drown out the rest.
+        lacking, shared = np.isnan(gaps).mean(axis=1), (~np.isnan(gaps)).sum(axis=1)
+        return np.asarray((np.nansum(gaps, axis=1) + lacking * UNKNOWN_GAP) / (shared + lacking))
 
     @cached_property
     def _spacing(self) -> float:

@@ -1,6 +1,7 @@
 """The permutation flow shop, and both layouts of Taillard's files."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from paceline.errors import InstanceError
 from paceline.problems.base import Checked
 from paceline.problems.landscape.base import EXACT_LIMIT, Array, Data, PermutationLandscape
 from paceline.problems.landscape.numbers import Numbers
+from paceline.textfiles import open_bytes
 
 MAKESPAN, TOTAL_COMPLETION_TIME = OBJECTIVES = ("makespan", "total_completion_time")
 MAX_JOBS, MAX_MACHINES = 5000, 500
@@ -163,6 +165,16 @@ def _completion_times(times: Array) -> Array:
         work = np.cumsum(column)
         ends[:, machine] = arrivals = work + np.maximum.accumulate(arrivals - work + column)
     return ends
+
+
+def starts_as_flow_shop(path: Path) -> bool:
+    """Whether a file opens with the number of jobs, or with Taillard's caption."""
+    with suppress(InstanceError, OSError):
+        if path.is_file():  # a look into a pipe would use it up
+            with open_bytes(path, InstanceError) as file:
+                opening = file.read(256).decode("utf-8-sig", "replace")
+            return opening.lstrip()[:1].isdigit() or bool(_CAPTION.match(opening.lstrip()))
+    return False
 
 
 def parse_taillard(path: Path, text: str, criterion: str, instance: int) -> FlowShop:

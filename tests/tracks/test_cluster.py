@@ -18,8 +18,9 @@ from paceline.records import Claim, Ending, Entry, Status
 from paceline.solvers.base import Installation, Job
 from paceline.space import Space
 from paceline.tracks.base import Cause
+from tests.processes import eventually, is_gone
 from tests.solvers.command.programs import write_instance, write_solver
-from tests.tracks.clusters import SLOTS, Cluster, eventually, is_gone
+from tests.tracks.clusters import SLOTS, Cluster
 
 pytest.importorskip("distributed")
 from distributed import Client

@@ -1,0 +1,145 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import paceline
+from paceline.coach import gather
+from paceline.errors import StoreError, UsageError
+from paceline.records import Ending, Entry, Race, Run, Sense, Status
+from paceline.store import NewerStoreError, RaceRow, Store, StreamRow, database
+from tests.actors import stream_of, write_model
+
+RUNS = (
+    Run(Entry({}, 1), Ending.STOPPED, 0.5, 0.4, 3.0, 9.0),
+    Run(Entry({"ü": "a'b", "n": 2, "x": 0.5, "on": True}, 2, 4), Ending.FINISHED, 0.5, 0.4, 7.0),
+)
+ROW = RaceRow(
+    "a.lp", Status.OPTIMAL, 0.6, Race(RUNS, (1,), {"f": 1.0}, Sense.MAX), 1e9, {"n": 2}, 7.0
+)
+
+
+def solves(folder, **options):
+    with stream_of("optimal 17", **options)[0] as stream:
+        return stream.solve(write_model(folder)).objective == 17
+
+
+def test_a_race_comes_back_as_it_was_written():
+    with Store() as store:
+        store.put_stream(StreamRow("s", "highs", "react"))
+        store.put_race("s", ROW)
+    with Store() as store:
+        assert list(store.races("s")) == [ROW]
+        assert store.query("PRAGMA journal_mode") == [("delete",)]  # WAL is unsafe on NFS
+
+
+def test_a_failed_transaction_leaves_nothing():
+    with Store() as store:
+        with pytest.raises(StoreError), store.transaction():
+            store.put_stream(StreamRow("s", "highs", "react"))
+            store.query("SELECT * FROM nowhere")
+        assert store.streams() == []
+
+
+def test_a_store_of_format_1_opens_whole_and_its_stream_goes_on(tmp_path, store_path):
+    with closing(sqlite3.connect(store_path)) as connection:
+        connection.executescript(Path(__file__).with_name("format-1.sql").read_text())
+    with Store() as store:
+        rows = list(store.races("highs"))
+        assert [row.objective for row in rows] == [1, 2, 3, 4, None]
+        assert [len(row.race.runs) for row in rows] == [2, 2, 2, 2, 0]
+        assert any(known.origin == "stream" for known in gather(store, ["highs"]).known)
+    for policy in ("champion", "react", "reactr"):
+        with paceline.Stream(cores=2, policy=policy) as stream:
+            assert stream.solve(write_model(tmp_path)).objective == 17
+    with Store() as store:
+        assert store.state("highs", "champion")["memory"]["count"] == 3
+
+
+def test_a_store_from_a_newer_release_is_refused_untouched(store_path):
+    with Store() as store:
+        store.query("PRAGMA user_version = 99")
+    before = store_path.read_bytes()
+    with pytest.raises(NewerStoreError, match=r"format 99.*upgrade"):
+        paceline.Stream()
+    assert store_path.read_bytes() == before
+
+
+@pytest.mark.parametrize("damage", ["text", "other database", "zeroed pages", "cut short"])
+def test_a_damaged_or_foreign_store_is_left_alone_and_costs_no_answer(
+    tmp_path, store_path, caplog, damage
+):
+    solves(tmp_path)
+    whole = store_path.read_bytes()
+    if damage == "other database":
+        store_path.unlink()
+        with closing(sqlite3.connect(store_path)) as connection:
+            connection.execute("CREATE TABLE accounts (x)")
+    else:
+        forms = {"text": b"my notes\n" * 99, "zeroed pages": whole[:4096].ljust(len(whole), b"\0")}
+        store_path.write_bytes(forms.get(damage, whole[:6000]))
+    before = store_path.read_bytes()
+    assert solves(tmp_path)
+    assert store_path.read_bytes() == before
+    assert [str(store_path) in record.message for record in caplog.records] == [True]
+
+
+@pytest.mark.parametrize(
+    ("obstacle", "relief", "message"),
+    [
+        ("PRAGMA max_page_count = 1", "PRAGMA max_page_count = 99999", "disk is full"),
+        ("PRAGMA query_only = ON", "PRAGMA query_only = OFF", "readonly"),
+    ],
+)
+def test_races_that_could_not_be_written_are_written_later(
+    tmp_path, caplog, obstacle, relief, message
+):
+    with stream_of("optimal 17")[0] as stream:
+        stream.store.query(obstacle)
+        model = write_model(tmp_path, name="x" * 200 + ".lp")
+        assert [stream.solve(model).objective for _ in range(20)] == [17] * 20
+        stream.store.query(relief)
+    assert [message in record.message for record in caplog.records] == [True]
+    with Store() as store:
+        assert len(list(store.races("actor"))) == 20
+
+
+def test_a_lock_that_another_program_holds_costs_no_answer(tmp_path, store_path, monkeypatch):
+    monkeypatch.setattr(database, "_LOCK_WAIT_SECONDS", 0.05)
+    with stream_of("optimal 17")[0] as stream, closing(sqlite3.connect(store_path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert stream.solve(write_model(tmp_path)).objective == 17
+    with Store() as store:
+        assert len(list(store.races("actor"))) == 1
+
+
+def test_a_stream_keeps_its_solver(tmp_path):
+    solves(tmp_path, name="daily")
+    with pytest.raises(UsageError, match="'daily' belongs to the solver 'actor'"):
+        paceline.Stream("highs", name="daily")
+
+
+def test_the_work_of_a_race_does_not_grow_with_history(tmp_path, store_path):
+    """Counted in steps of SQLite's virtual machine, which no load on the machine changes."""
+
+    def steps_of_a_session():
+        steps, connect = [], sqlite3.connect
+
+        def counting(*arguments, **options):
+            connection = connect(*arguments, **options)
+            connection.set_progress_handler(lambda: steps.append(None), 1)
+            return connection
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(sqlite3, "connect", counting)
+            with paceline.Stream(cores=1) as stream:
+                stream.solve(write_model(tmp_path))
+        return len(steps)
+
+    steps_of_a_session()
+    few = steps_of_a_session()
+    with Store() as store, store.transaction():
+        for _ in range(2000):
+            store.put_race("highs", ROW)
+    assert steps_of_a_session() <= 1.1 * few

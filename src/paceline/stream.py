@@ -94,6 +94,11 @@ class Stream:
         """The config with the best proven record."""
         return self._ledger.champion
 
+    @property
+    def most_races(self) -> int:
+        """How many instances can race at once. Further calls of `solve` wait for their turn."""
+        return self._budget.most_races
+
     def solve(
         self,
         instance: object,
@@ -103,21 +108,25 @@ class Stream:
         start: Any = None,
         out: str | Path | None = None,
         cancel: Cancel | None = None,
+        name: str | None = None,
     ) -> Answer:
-        """Race a file or an in-memory model. A bad instance gives an answer of status `error`."""
-        terms = self._terms_for(time_limit, gap)
+        """Race a file or an in-memory model. A bad instance gives an answer of status `error`.
+
+        `name` stands for the instance in the answer and the store, in place of its path.
+        """
+        terms = self.terms_for(time_limit, gap)
         cancel = cancel or Cancel()
         with ExitStack() as held:
             held.enter_context(self._aftermath.closing.calling(cancel.set))
             if self._practice is not None:
                 held.enter_context(self._practice.paused())
             cores = held.enter_context(self._budget.share(cancel))
-            name, began = name_of(instance), time.monotonic()
+            name, began = name or name_of(instance), time.monotonic()
             try:
                 problem, features = self._take(instance, terms.time_limit, cancel)
                 terms = replace(terms, start=self._arena.starting_solution(problem, start))
             except (InstanceError, TimeoutError) as error:
-                return self._give_up(name, began, error)
+                return self._give_up(instance, name, began, error)
             entries = self._pick(features, cores)
             heat = held.enter_context(closing(self._arena.track.heat(problem)))
             left = terms.after(time.monotonic() - began)
@@ -136,10 +145,11 @@ class Stream:
         return in_order(
             lambda instance, cancel: self.solve(instance, cancel=cancel, **options),
             instances,
-            self._budget.most_races,
+            self.most_races,
         )
 
-    def _terms_for(self, time_limit: float | None, gap: float | None) -> Terms:
+    def terms_for(self, time_limit: float | None, gap: float | None) -> Terms:
+        """Those of a race with these arguments. Raises the UsageError that `solve` would."""
         if not self._closer.alive or self._owner != os.getpid():
             raise UsageError("this stream is closed, or belongs to the process that opened it")
         given = {"time_limit": time_limit, "gap": gap}
@@ -165,12 +175,13 @@ class Stream:
             return [replace(first, threads=cores)]
         return [first, *others[: cores // first.threads - 1]]
 
-    def _give_up(self, name: str, began: float, error: Exception) -> Answer:
+    def _give_up(self, source: object, name: str, began: float, error: Exception) -> Answer:
         seconds = time.monotonic() - began
         if isinstance(error, TimeoutError):
             answer = Answer(name, Status.TIMEOUT, seconds, note="the time ran out while reading")
         else:
-            answer = Answer(name, Status.ERROR, seconds, error=str(error))
+            cause = str(error).replace(name_of(source), name)
+            answer = Answer(name, Status.ERROR, seconds, error=cause)
         self._ledger.write(Record(_row(answer, Race((), ()))))
         return answer
 

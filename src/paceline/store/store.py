@@ -90,14 +90,14 @@ class Store(Database):
                     self.put_ruling(stream, BARRED, entry.config)
         return int(race_id)
 
-    def races(self, stream: str) -> Iterator[RaceRow]:
-        """A stream's races, oldest first."""
+    def races(self, stream: str, after: int = 0) -> Iterator[RaceRow]:
+        """A stream's races with ids above `after`, oldest first."""
         configs: dict[str, Config] = {}
 
         def config(changes: str) -> Config:
             return configs.get(changes) or configs.setdefault(changes, self._decode(changes))
 
-        last = 0
+        last = after
         while rows := self.query(
             "SELECT races.*, changes FROM races JOIN configs ON configs.id = champion "
             f"WHERE stream = {_STREAM_ID} AND races.id > ? ORDER BY races.id LIMIT {_PAGE}",

@@ -71,6 +71,10 @@ def test_several_pcs_conditions_on_one_parameter_must_all_hold(load):
     assert load("a {0,1} [0]\nb {0,1} [0]\nc {0,1} [0]\nc | a in {1}\nc | b in {1}").size == 5
 
 
+def test_thousands_of_conditions_on_one_parameter_do_not_nest(load):
+    assert load("a {0,1} [0]\nb {0,1} [0]\n" + "b | a in {1}\n" * 2000).size == 3
+
+
 def test_a_pcs_ordinal_compares_by_rank(load):
     space = load("o ordinal {9, 5, 1} [9]\nc {0, 1} [0]\nc | o > 5")
     assert ["c" in space.repair({"o": value}) for value in (9, 5, 1)] == [False, False, True]
@@ -95,6 +99,7 @@ def test_a_pcs_file_may_forbid_by_arithmetic(load):
         ("a | ", "ends too soon"),
         ("{a=z}", "'a' cannot be z"),
         ("{a=y", "must end with"),
+        ("b\0", "zero byte"),
         ("{a=x}", "defaults are forbidden"),
         ("#" * 200_000, "at most"),
     ],

@@ -1,5 +1,6 @@
 """Tunings on real processes."""
 
+import fcntl
 import json
 import time
 from contextlib import closing
@@ -7,13 +8,17 @@ from contextlib import closing
 import pytest
 
 import paceline
+from paceline.arena import Arena
 from paceline.cli import main
-from paceline.errors import PacelineError, UsageError
-from paceline.records import Claim, Ending, Status
+from paceline.coach import gather
+from paceline.errors import PacelineError, SeatRefusedError, UsageError
+from paceline.racing import Terms
+from paceline.records import Claim, Ending, Entry, Status
 from paceline.solvers.function import FunctionSolver
 from paceline.space import Categorical, Integer, Space
 from paceline.store import Purpose, Store
 from paceline.tracks.local import LocalTrack
+from paceline.tuning.batch import Batch, Evidence, Order
 
 NUMBER = Space([Integer("n", 0, 9, 0)])
 MODEL = "Maximize\n obj: 3 x + {} y\nSubject To\n c: 2 x + 3 y <= 7\nGeneral\n x y\nEnd\n"
@@ -45,6 +50,26 @@ def test_a_maximised_objective_is_tuned_tested_and_stored(store_path):
     assert (purposes.count(Purpose.TUNING), purposes.count(Purpose.TEST)) == (result.runs, 14)
     with Store(store_path) as store:
         assert store.find_stream("toy-tuning").champion == result.changes
+
+
+def test_a_new_stream_has_the_experience_of_a_tuning(store_path):
+    result = tune(quality(lambda _, config, seed: -config["n"]))
+    with Store(store_path) as store:
+        assert gather(store, ["toy"]).advise("toy", NUMBER, {}).configs == [result.best]
+
+
+def test_a_refused_licence_seat_costs_no_config_its_place(tmp_path):
+    def solve(instance, config, seed):
+        with (tmp_path / "seat").open("w") as seat:
+            try:
+                fcntl.flock(seat, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise SeatRefusedError("no seat") from None
+            time.sleep(0.02)
+        return -len(config["mode"])
+
+    result = tune(quality(solve, modes("a", "bb")), budget=12, cores=2)
+    assert result.best == {"mode": "bb"}
 
 
 def test_a_run_that_would_never_end_is_capped_with_no_time_limit(store_path):
@@ -137,6 +162,21 @@ def test_a_quick_false_optimum_is_barred(store_path):
     assert tune(solver, budget=12).best == {"mode": "plain"}
     with Store(store_path) as store:
         assert store.barred("toy-tuning") == [{"mode": "liar"}]
+
+
+def test_a_false_optimum_is_refuted_by_a_later_batch_on_its_instance():
+    def solve(instance, config, seed):
+        return Claim(Status.OPTIMAL, objective=config["n"], checked=("own",))
+
+    evidence, refuted = Evidence(), []
+    with closing(Arena(FunctionSolver(solve, NUMBER))) as arena:
+        instance, _ = arena.take(1)
+        for n in (8, 7):
+            with closing(arena.track.heat(instance)) as heat:
+                batch = Batch(heat, arena.lineup, instance, Terms(), evidence)
+                batch.run([Order(Entry({"n": n}, 0), None, None)], 1, lambda: None)
+                refuted.append(batch.conclude())
+    assert refuted == [[], [{"n": 8}]]
 
 
 def test_a_live_stream_is_not_overwritten():

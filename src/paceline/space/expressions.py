@@ -110,7 +110,10 @@ def both(first: Rule | None, second: Rule) -> Rule:
     """The rule that applies when both do."""
     if first is None:
         return second
-    expression = joined("and", (first.expression, second.expression))
+    parts: tuple[Expression, ...] = (first.expression,)
+    if isinstance(first.expression, Operation) and first.expression.symbol == "and":
+        parts = first.expression.operands  # kept flat, however many rules are joined
+    expression = joined("and", (*parts, second.expression))
     return Rule(expression, f"({first.text}) && ({second.text})", second.place)
 
 

@@ -21,6 +21,8 @@ def read_lines(path: Path) -> list[tuple[str, str]]:
         place = f"{path}:{number}: "
         if len(line) > MAX_LINE_LENGTH:
             raise UsageError(f"{place}a line may have at most {MAX_LINE_LENGTH} characters")
+        if "\0" in line:
+            raise UsageError(f"{place}holds a zero byte; save the file as UTF-8 text")
         code = _BEFORE_COMMENT.match(line)
         if code and (text := code[0].strip()):
             lines.append((place, text))

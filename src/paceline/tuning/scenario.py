@@ -90,7 +90,7 @@ def _runner(settings: Settings, home: Path, space: Space) -> TargetRunner:
     if launcher:
         words.insert(0, escape(str(_within(home, launcher)) if "/" in launcher else launcher))
     directory = _within(home, settings.exec_dir) if settings.exec_dir else Path.cwd()
-    if not directory.is_dir():
+    if not os.path.isdir(directory):  # noqa: PTH112 - Path.is_dir raises on an overlong name
         raise UsageError(f"the folder {directory} of 'execDir' does not exist; create it")
     # Aimed at quality, because the cost is what the runner prints, even where that is a time.
     return TargetRunner(

@@ -67,6 +67,12 @@ class Cadical(EmbeddedSolver):
     def function(self, symbol: str) -> Any:
         return ctypes.PyDLL(self.library().pysolvers.__file__)[symbol]
 
+    def pointer(self, engine: Any) -> ctypes.c_void_p:
+        """The first argument of a `function` that is a method of CaDiCaL's solver."""
+        unwrap = ctypes.pythonapi["PyCapsule_GetPointer"]
+        unwrap.restype = ctypes.c_void_p
+        return ctypes.c_void_p(unwrap(ctypes.py_object(engine.cadical), None))
+
     def option(self, name: str) -> Any:
         """An option's row in CaDiCaL's own table, or None.
 
@@ -118,10 +124,7 @@ class Cadical(EmbeddedSolver):
 
     def _true_literals(self, engine: Any, cnf: Cnf) -> Iterable[int]:
         """PySAT's `get_model` also asks for the variables that `factor` adds, which aborts."""
-        unwrap = ctypes.pythonapi["PyCapsule_GetPointer"]
-        unwrap.restype = ctypes.c_void_p
-        solver = ctypes.c_void_p(unwrap(ctypes.py_object(engine.cadical), None))
-        variables = range(1, cnf.variables + 1)
+        solver, variables = self.pointer(engine), range(1, cnf.variables + 1)
         return map(self.function(_VALUE_OF), repeat(solver), variables, repeat(True))
 
 

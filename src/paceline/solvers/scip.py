@@ -19,10 +19,9 @@ from paceline.textfiles import read_text
 # Parameters of our space that stand for several of SCIP's. A single parameter overrides them.
 _BUNDLES = ("emphasis", "presolving", "heuristics", "separating")
 _PRIORITIES = {
-    "branching": "branching/{}/priority",
-    "nodeselection": "nodeselection/{}/stdpriority",
+    "branching": ("branching/{}/priority", 2**29 - 1),
+    "nodeselection": ("nodeselection/{}/stdpriority", 2**30 - 1),
 }
-_TOP_PRIORITY = 500_000_000
 _BUNDLE_LINE = re.compile(r"^[ \t]*emphasis:[ \t]*(?:(\w+)[: \t]+(?=\w))?", re.MULTILINE)
 
 # SCIP has duals only for rows that reach its LP solver unchanged.
@@ -133,9 +132,9 @@ class Scip(MipSolver):
 def _split(options: Config) -> tuple[Config, Config]:
     """The bundles, in the order to apply them, and SCIP's own parameters."""
     singles = {name: value for name, value in options.items() if name not in _BUNDLES}
-    for name, pattern in _PRIORITIES.items():
+    for name, (pattern, highest) in _PRIORITIES.items():
         if name in singles:
-            singles[pattern.format(singles.pop(name))] = _TOP_PRIORITY
+            singles[pattern.format(singles.pop(name))] = highest
     return {name: options[name] for name in _BUNDLES if name in options}, singles
 
 

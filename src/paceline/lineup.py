@@ -16,7 +16,7 @@ CHOICE = "solver"  # the parameter that picks among several solvers
 class Member:
     solver: Solver
     space: Space  # what is raced
-    fixed: Config  # the user's settings that lie outside the space
+    fixed: Config  # the user's settings, which hold wherever a config is silent
     installation: Installation
 
 
@@ -110,7 +110,9 @@ def _install(solver: Solver, track: Track, pins: Config, defaults: Mapping[str, 
         space = space.without(dropped)
     if inside := {name: value for name, value in inside.items() if name in space.parameters}:
         space = space.with_defaults(inside).pin({n: v for n, v in inside.items() if n in pins})
-    return Member(solver, space, fixed, installation)
+    # A solver may heed a parameter that its space holds inactive, and the user has asked for it.
+    insisted = {n: v for n, v in inside.items() if n in pins or n not in space.default}
+    return Member(solver, space, fixed | insisted, installation)
 
 
 def _inside(space: Space, settings: Config) -> Iterable[tuple[str, Value]]:

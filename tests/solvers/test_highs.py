@@ -4,6 +4,7 @@ import highspy
 import numpy as np
 import pytest
 
+from paceline import Stream
 from paceline.errors import InstanceError, UsageError
 from paceline.problems.mip import Mip
 from paceline.records import Sense, Status
@@ -133,3 +134,9 @@ def test_a_model_without_variables_has_its_constant_or_is_infeasible():
 def test_a_model_that_no_config_could_take_is_the_instances_fault():
     with pytest.raises(InstanceError, match="1e15"):
         solve(dense([[1e16]], row_upper=1))
+
+
+def test_a_pinned_option_reaches_highs_even_where_the_space_leaves_it_inactive():
+    with Stream("highs", settings={"simplex_strategy": 4}) as stream:
+        _, config = stream.lineup.resolve(stream.champion)
+    assert Highs().changes(config) == {"simplex_strategy": "4"}

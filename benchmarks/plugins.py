@@ -2,7 +2,8 @@
 
 python -m benchmarks.plugins [--quick]
 
-The models are trivial to solve, so that what is timed is mostly the way there and back.
+The models are LPs whose first basis is optimal, and presolve is off on both sides, so that what is
+timed is mostly the way there and back.
 """
 
 import os
@@ -26,10 +27,11 @@ from paceline.plugins.pulp import Paceline
 
 SMALL_TARGET_MS = 30
 LARGE_TARGET_SHARE = 0.2
+ROOM = 1000  # in each row, which is more than it can use
 
 
 def draw(size, per_row):
-    """Minimise the sum of `size` integers from 0 to 1, under as many rows that zero satisfies."""
+    """Minimise the sum of `size` numbers from 0 to 1, under as many rows that never bind."""
     rng = np.random.default_rng(0)
     columns = np.array([rng.choice(size, per_row, replace=False) for _ in range(size)])
     return columns, rng.integers(1, 10, columns.shape).astype(float)
@@ -41,33 +43,35 @@ def as_matrix(columns, weights):
 
 
 def scipy_calls(columns, weights):
-    model = {"integrality": 1, "bounds": (0, 1)}
-    model["constraints"] = scipy.optimize.LinearConstraint(as_matrix(columns, weights), ub=10)
+    model = {"bounds": (0, 1), "options": {"presolve": False}}
+    model["constraints"] = scipy.optimize.LinearConstraint(as_matrix(columns, weights), ub=ROOM)
     cost = np.ones(len(columns))
     return partial(scipy.optimize.milp, cost, **model), partial(paceline.milp, cost, **model)
 
 
 def pulp_calls(columns, weights):
     problem = pulp.LpProblem("benchmark")
-    x = [problem.add_variable(f"x{column}", cat="Binary") for column in range(len(columns))]
+    x = [problem.add_variable(f"x{column}", 0, 1) for column in range(len(columns))]
     problem += pulp.lpSum(x)
     for row, values in zip(columns.tolist(), weights.tolist(), strict=True):
-        problem += pulp.LpAffineExpression(zip(map(x.__getitem__, row), values, strict=True)) <= 10
-    return partial(problem.solve, pulp.HiGHS(msg=False)), partial(
-        problem.solve, Paceline(msg=False)
-    )
+        problem += (
+            pulp.LpAffineExpression(zip(map(x.__getitem__, row), values, strict=True)) <= ROOM
+        )
+    solvers = (solver(msg=False, presolve="off") for solver in (pulp.HiGHS, Paceline))
+    return [partial(problem.solve, solver) for solver in solvers]
 
 
 def pyomo_calls(columns, weights):
     model = pyo.ConcreteModel()
-    model.x = pyo.Var(range(len(columns)), domain=pyo.Binary)
+    model.x = pyo.Var(range(len(columns)), bounds=(0, 1))
     model.goal = pyo.Objective(expr=sum(model.x.values()))
     model.rows = pyo.ConstraintList()
     for row, values in zip(columns.tolist(), weights.tolist(), strict=True):
-        model.rows.add(sum(w * model.x[j] for j, w in zip(row, values, strict=True)) <= 10)
+        model.rows.add(sum(w * model.x[j] for j, w in zip(row, values, strict=True)) <= ROOM)
     # A new solver each time: Pyomo's own would keep the model, and hand over only what changed.
     return [
-        lambda name=name: pyo.SolverFactory(name).solve(model) for name in ("highs", "paceline")
+        lambda name=name: pyo.SolverFactory(name).solve(model, options={"presolve": "off"})
+        for name in ("highs", "paceline")
     ]
 
 
@@ -77,8 +81,8 @@ def bare_solve_seconds(columns, weights):
     highs.silent()
     highs.addVars(size, np.zeros(size), np.ones(size))
     highs.changeColsCost(size, np.arange(size), np.ones(size))
-    highs.changeColsIntegrality(size, np.arange(size), np.ones(size, dtype=np.uint8))
-    sides = np.full(size, -np.inf), np.full(size, 10)
+    highs.setOptionValue("presolve", "off")
+    sides = np.full(size, -np.inf), np.full(size, ROOM)
     highs.addRows(size, *sides, matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data)
     return seconds(highs.run)
 
@@ -98,7 +102,9 @@ def compare(calls, repeats):
 def main(quick):
     libraries = {"SciPy": scipy_calls, "PuLP": pulp_calls, "Pyomo": pyomo_calls}
     small, large = draw(20, 5), draw(2000 if quick else 20_000, 50)
-    paceline.milp([1])  # the stream starts once, as it does in a user's loop
+    paceline.milp(
+        [1], options={"presolve": False}
+    )  # the stream starts once, as it does in a user's loop
     rows = []
     for name, calls in libraries.items():
         direct, ours = compare(calls(*small), 9 if quick else 51)

@@ -28,6 +28,7 @@ class Highs(MipSolver):
     def warm(self, settings: Config) -> Installation:
         highs = self.library().Highs()
         highs.silent()
+        _pass_model(highs, Mip.build(cost=[0]))  # the first array is slow, and no run should wait
         for name, value in settings.items():
             _set_option(highs, name, value)
         return Installation(

@@ -89,7 +89,8 @@ class Market:
     def _pick(self, chances: Floats) -> NDArray[np.intp]:
         """One column of each row, in proportion to its chance."""
         running = chances.cumsum(axis=1)
-        return np.argmax(running > self.rng.random((len(running), 1)) * running[:, -1:], axis=1)
+        drawn = self.rng.random((len(running), 1)) * running[:, -1:]
+        return np.asarray(np.argmax(running > drawn, axis=1))
 
 
 class Book:

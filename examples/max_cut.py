@@ -40,7 +40,7 @@ class MaxCut(Landscape):
             pull[other] += 2 * solution[node] * weights[node, other]
 
 
-ring = np.roll(np.eye(31), 1, axis=1)
-graph = MaxCut(ring + ring.T)
+parity = np.arange(40) % 2
+graph = MaxCut(parity[:, None] != parity)  # joins every odd node to every even one
 with paceline.Stream(Anneal([graph]), name="max-cut", settings={"moves": 10**6}) as stream:
-    print(stream.solve(graph).objective)  # 30: an odd ring keeps one edge uncut
+    print(stream.solve(graph).objective)  # 400.0: all its edges can be cut

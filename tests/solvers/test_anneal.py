@@ -111,4 +111,4 @@ print(answer.status, {{"numba", "sklearn"}} & set(sys.modules))
 def test_a_problem_of_ones_own_takes_under_fifty_lines():
     example = ROOT / "examples" / "max_cut.py"
     assert len(example.read_text().splitlines()) < 50
-    assert run_python(str(example)) == "30.0\n"
+    assert run_python(str(example)) == "400.0\n"

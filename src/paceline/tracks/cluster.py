@@ -43,9 +43,7 @@ class ClusterTrack:
 
     def __init__(self, cluster: str | Client, patience: float = 15.0) -> None:
         self._owns_client = not isinstance(cluster, Client)
-        self._client: Client = _connect(cluster, patience) if self._owns_client else cluster
-        if self._client.asynchronous or self._client.status != "running":
-            raise UsageError("the Dask client must be open, and not an asynchronous one")
+        self._client = _connect(cluster, patience)
         self._loop = _Loop(self._client)
         self._dispatcher = Dispatcher(self._client, patience)
         self._loop.wait(self._dispatcher.open())
@@ -73,6 +71,10 @@ class ClusterTrack:
 
 
 def _connect(address: object, patience: float) -> Client:
+    if isinstance(address, Client):
+        if address.asynchronous or address.status != "running":
+            raise UsageError("the Dask client must be open, and not an asynchronous one")
+        return address
     if not address:  # Dask would start a cluster of its own
         raise UsageError("give the address of a Dask scheduler, such as tcp://HOST:8786")
     try:

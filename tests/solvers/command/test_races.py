@@ -7,8 +7,8 @@ import pytest
 import paceline
 from paceline.errors import UsageError
 from paceline.records import Ending, Entry, Status
+from tests.processes import eventually, is_gone
 from tests.solvers.command.programs import write_instance, write_solver
-from tests.tracks.clusters import eventually, is_gone
 
 
 class BothModes:

@@ -1,0 +1,1 @@
+"""Solving instances that are sent over HTTP."""

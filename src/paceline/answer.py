@@ -49,6 +49,11 @@ class Answer:
         return self._claim and self._claim.solution
 
     @property
+    def dual_solution(self) -> Any:
+        """An LP's duals as an array in the order of its rows, or None."""
+        return self._claim and self._claim.duals
+
+    @property
     def nodes(self) -> int | None:
         """Of the winner's search tree, where its solver counts them."""
         return None if self._claim is None else self._claim.nodes

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from paceline.answer import Answer
 from paceline.errors import PacelineError, UsageError, not_installed
 from paceline.plugins.shared import Outcome, StreamChoice, race
 from paceline.problems.mip.model import Mip, unsupported
@@ -66,7 +67,7 @@ class Paceline(pulp.LpSolver):  # type: ignore[misc]
             raise pulp.PulpSolverError(self.answer.error)
         if self.msg:
             print(outcome.summary())
-        _assign(mip, outcome, variables, constraints)
+        _assign(mip, self.answer, variables, constraints)
         lp.assignStatus(*_STATUSES[self.answer.status])
         return int(lp.status)
 
@@ -111,11 +112,9 @@ def _as_mip(lp: Any, variables: Sequence[Any], constraints: Sequence[Any], relax
     )
 
 
-def _assign(
-    mip: Mip, outcome: Outcome, variables: Sequence[Any], constraints: Sequence[Any]
-) -> None:
+def _assign(mip: Mip, answer: Answer, variables: Sequence[Any], constraints: Sequence[Any]) -> None:
     """With the signs of CBC, PuLP's default solver. What is unknown is None, and never stale."""
-    solution, duals = outcome.answer.solution, outcome.duals
+    solution, duals = answer.solution, answer.dual_solution
     sides = -np.array([row.constant for row in constraints], dtype=np.float64)
     _set_each(variables, "varValue", solution)
     _set_each(variables, "dj", None if duals is None else mip.reduced_costs(duals))

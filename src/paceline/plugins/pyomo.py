@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from importlib import metadata
 from typing import Any
 
+from paceline.answer import Answer
 from paceline.errors import InstanceError, not_installed
 from paceline.plugins.shared import Outcome, StreamChoice, race
 from paceline.records import Status
@@ -89,10 +90,10 @@ class LegacyPaceline(LegacySolverWrapper, Paceline):  # type: ignore[misc]
 
 
 class _Loader(SolutionLoader):  # type: ignore[misc]
-    def __init__(self, model: Any, translation: Translation, outcome: Outcome) -> None:
+    def __init__(self, model: Any, translation: Translation, answer: Answer) -> None:
         self._pyomo_model = model
         self._translation = translation
-        self._solution, self._duals = outcome.answer.solution, outcome.duals
+        self._solution, self._duals = answer.solution, answer.dual_solution
 
     def get_number_of_solutions(self) -> int:
         return int(self._solution is not None)
@@ -126,7 +127,7 @@ def _as_results(model: Any, translation: Translation, outcome: Outcome) -> Any:
     limit = "maxTimeLimit" if outcome.out_of_time else "iterationLimit"
     results.termination_condition = _TERMINATIONS.get(answer.status, TerminationCondition[limit])
     results.solution_status = _SOLUTIONS.get(answer.status, SolutionStatus.noSolution)
-    results.solution_loader = _Loader(model, translation, outcome)
+    results.solution_loader = _Loader(model, translation, answer)
     results.timing_info.wall_time = answer.seconds
     if translation.has_objective:
         no_bound = -math.inf * translation.mip.sense

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from paceline.answer import Answer
 from paceline.errors import SolutionError, UsageError
 from paceline.problems.mip.model import Floats, Mip
-from paceline.records import Status, Value
+from paceline.records import Value
 from paceline.stream import Stream
 
 StreamChoice = Stream | str | None
@@ -30,7 +30,6 @@ class Outcome:
     """An answer, with what the modelling libraries ask of it."""
 
     answer: Answer
-    duals: Floats | None  # of an LP, in the order of its rows
     out_of_time: bool  # tells the time limit from the other limits that a user can set
 
     def summary(self) -> str:
@@ -62,9 +61,7 @@ def race(
         gap=None if gap is None else float(gap),
         start=None if start is None else _usable_start(mip, start, stream.lineup.tolerance),
     )
-    has_duals = mip.is_lp and answer.status is Status.OPTIMAL and len(answer.duals) == mip.rows
-    duals = np.fromiter(answer.duals.values(), dtype=np.float64) if has_duals else None
-    return Outcome(answer, duals, answer.seconds >= time_limit or not any(map(_is_limit, pins)))
+    return Outcome(answer, answer.seconds >= time_limit or not any(map(_is_limit, pins)))
 
 
 def _is_limit(option: str) -> bool:

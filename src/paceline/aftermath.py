@@ -46,8 +46,7 @@ class Aftermath:
                 if not settled:
                     self._settle(racing, case)
                 if audited:
-                    instance = racing.referee.instance
-                    audit(case, instance, self._arena, self._ledger, cores, self.closing)
+                    self._measure_plain(racing, case, cores)
             self._threads.discard(thread)
 
         if audited or not settled:
@@ -66,6 +65,13 @@ class Aftermath:
             self._measure * count + 0.5 for count in (self._answered - 1, self._answered)
         )
         return math.floor(after) > math.floor(before)
+
+    def _measure_plain(self, racing: Racing, case: Case, cores: int) -> None:
+        # Practice audits only the champion's wins, so its times would flatter the report's sample.
+        instance, record = racing.referee.instance, case.record
+        seconds = audit(case, instance, self._arena, self._ledger, cores, self.closing)
+        record.row = replace(record.row, plain_seconds=seconds)
+        self._ledger.write(record)
 
     def _settle(self, racing: Racing, case: Case) -> None:
         record = case.record

@@ -26,8 +26,8 @@ class Case:
 
 def audit(
     case: Case, instance: Instance, arena: Arena, ledger: Ledger, cores: int, cancel: Cancel
-) -> None:
-    """Amend the race with the plain solver's time, and bar its winner if that was wrong.
+) -> float | None:
+    """Return the plain solver's time, and bar the race's winner if that was wrong.
 
     The plain solver is the better of one thread and the solver's own parallel mode on `cores`.
     """
@@ -42,8 +42,7 @@ def audit(
         seconds = racing.board.lanes[0].seconds
         plain_seconds = min(seconds, plain_seconds or seconds)
         terms = replace(terms, time_limit=plain_seconds or None)
-    case.record.row = replace(case.record.row, plain_seconds=plain_seconds)
-    ledger.write(case.record)
+    return plain_seconds
 
 
 def refute(case: Case, later: Claim, referee: Referee, ledger: Ledger) -> None:

@@ -1,7 +1,5 @@
 """Opening the text files that users give us."""
 
-import lzma
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,7 +26,9 @@ def open_bytes(path: Path, error: type[PacelineError] = UsageError) -> Iterator[
     try:
         with xopen(path, "rb", threads=0) as file:
             yield file
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as cause:
+    except PacelineError:
+        raise
+    except Exception as cause:  # each library that xopen may choose has its own error class
         raise error(f"{path}: {getattr(cause, 'strerror', None) or cause}") from cause
 
 

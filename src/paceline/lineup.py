@@ -35,7 +35,8 @@ class Lineup:
         own_defaults: Mapping[str, Value] | None = None,
     ) -> None:
         self.name = ",".join(solver.name for solver in solvers)
-        self.reader = solvers[0].reader
+        # Of several solvers, the one that takes the fewest kinds of file says what all take.
+        self.reader = min((s.reader for s in solvers), key=lambda reader: len(reader.suffixes))
         self.aim = solvers[0].aim
         _check_compatible(solvers)
         if own_defaults and len(solvers) > 1:

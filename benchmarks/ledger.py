@@ -14,6 +14,11 @@ import paceline
 
 CACHE = Path(__file__).parent / ".cache"
 BUSY_PERCENT = 25
+# The baselines are fixed algorithms, whose results outlive an edit of their files.
+POLICY_FILES = {
+    "champion": ["policies/champion/*.py"],
+    "experienced": ["policies/champion/*.py", "transfer/*.py", "transfer/shipped/*.json"],
+}
 Names = Annotated[tuple[str, ...], cyclopts.Parameter(consume_multiple=True, negative=())]
 
 
@@ -22,12 +27,11 @@ def digest(*parts):
 
 
 def policy_version(policy):
-    """Changes with the source of `champion`, so that its old results are never shown as new."""
-    if not policy.startswith("champion"):
-        return ""
-    home = Path(paceline.__file__).parent / "policies"
-    sources = sorted([*home.glob("champion*.py"), *home.glob("champion/**/*.py")])
-    return digest([path.read_text() for path in sources])
+    """Changes with the files that decide a policy, so that old results are never shown as new."""
+    home = Path(paceline.__file__).parent
+    patterns = POLICY_FILES.get(policy.partition(":")[0], ())
+    files = sorted(file for pattern in patterns for file in home.glob(pattern))
+    return digest([file.read_text() for file in files]) if files else ""
 
 
 def recall(path, version):

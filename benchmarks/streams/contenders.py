@@ -63,23 +63,16 @@ def measure(stream, contender, cores, seed):
 
 
 def _place(stream, contender, cores, seed):
-    policy = "champion" if contender == "experienced" else contender.removeprefix("live-")
+    policy = contender.removeprefix("live-")
     version = "" if contender in SPACE_FREE else stream.space_hash + ledger.policy_version(policy)
-    return (
-        stream.folder / f"{contender}-{1 if contender == 'plain' else cores}-{seed}.json",
-        version,
-    )
+    name = f"{contender}-{1 if contender == 'plain' else cores}-{seed}.json"
+    return stream.folder / name, version
 
 
 def _run(stream, contender, cores, seed):
     if contender == "experienced":
-        return _live(
-            stream,
-            "champion",
-            cores,
-            seed,
-            Experience.shipped([stream.solver], leave_out=stream.groups),
-        )
+        experience = Experience.shipped([stream.load_solver().name], leave_out=stream.groups)
+        return _live(stream, "champion", cores, seed, experience)
     if contender.startswith("live-"):
         return _live(stream, contender.removeprefix("live-"), cores, seed, experience=False)
     if contender == "whole-rtac":

@@ -1,5 +1,7 @@
 """Stores with made-up races, in which the truth is known."""
 
+import json
+
 from paceline.policies.base import Rules
 from paceline.policies.registry import load_policy
 from paceline.records import Ending, Entry, Race, Run, Status
@@ -39,10 +41,14 @@ def chapter(rows, **stream):
         return write_chapter(store, store.choose_stream(None))
 
 
-def raced_by_policy(space, seconds, races, cores, seed):
-    """The rows of a stream whose configs the champion policy chooses."""
-    policy, rows = load_policy("champion")(Rules(space, cores, seed=seed)), []
-    for _ in range(races):
+def raced_by_policy(space, seconds, races, cores, seed, ablating=0):
+    """The rows of a stream whose configs the champion policy chooses, with ablation at its end."""
+    rules = Rules(space, cores, seed=seed)
+    policy, rows = load_policy("champion")(rules), []
+    for number in range(races + ablating):
+        if number >= races:  # anew for each race, as when each instance has a process of its own
+            state, policy = policy.state(), load_policy("champion:ablate=true")(rules)
+            policy.restore(json.loads(json.dumps(state)))
         timed = [(entry.config, seconds(entry.config)) for entry in policy.pick({})]
         policy.learn(race(*timed))
         as_stored = race(*((space.changes(config), time) for config, time in timed))

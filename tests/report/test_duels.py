@@ -93,3 +93,14 @@ def test_an_inert_parameter_is_not_named_when_the_policy_chooses_the_races(seed)
         return (1 if config["real"] == "on" else 3) * rng.lognormal(0, 0.2)
 
     assert named(raced_by_policy(space, seconds, 80, cores=6, seed=seed)) == {("real", True)}
+
+
+def test_ablation_tells_what_matters_from_what_rides_along_in_a_wide_space():
+    space = Space([Categorical(f"p{place}", ("off", "on"), "off") for place in range(12)])
+    rng = np.random.default_rng(0)
+
+    def seconds(config):
+        return (1 if config["p7"] == "on" else 3) * rng.lognormal(0, 0.3)
+
+    rows = raced_by_policy(space, seconds, 60, cores=2, seed=0, ablating=80)
+    assert named(rows) == {("p7", True)}

@@ -12,10 +12,11 @@ from paceline.policies.reactr import Reactr
 from paceline.policies.seeds import Seeds
 
 
-def _champion(rules: Rules) -> Policy:
+def _champion(rules: Rules, ablate: bool = False) -> Policy:
     from paceline.policies.champion import Champion
+    from paceline.policies.champion.ablation import Ablation
 
-    return Champion(rules)
+    return Ablation(rules) if ablate else Champion(rules)
 
 
 POLICIES: dict[str, PolicyFactory] = {

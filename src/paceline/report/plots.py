@@ -35,7 +35,7 @@ def draw(plot: Plot, changes: NDArray[Any]) -> str:
     """`changes` are where the champion changed. No text in a plot comes from a user."""
     with rc_context(_STYLE):
         figure = Figure(figsize=(5.4, 2.9))
-        axes = figure.add_axes((0.125, 0.15, 0.85, 0.74))
+        axes: Any = figure.add_axes((0.125, 0.15, 0.85, 0.74))
         for line in plot.lines:
             _draw_line(axes, line, filled=len(plot.lines) == 1)
         if len(changes):
@@ -66,4 +66,4 @@ def _draw_line(axes: Any, line: Line, filled: bool) -> None:
 
 
 def _thinned(values: NDArray[Any]) -> NDArray[Any]:
-    return values[np.linspace(0, len(values) - 1, min(len(values), _MOST_POINTS)).astype(int)]
+    return values.take(np.linspace(0, len(values) - 1, min(len(values), _MOST_POINTS), dtype=int))

@@ -65,9 +65,9 @@ def _job_routes(desk: Desk) -> APIRouter:
         """Race an instance and wait for its answer. Hanging up cancels it."""
         ticket = await run_in_threadpool(desk.attend, sent.request())
         # Once the body has been read, the only message left is that the client has gone.
-        hung_up = asyncio.ensure_future(request.receive())
+        hung_up: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
         try:
-            ended = asyncio.wrap_future(ticket.result)
+            ended: asyncio.Future[Any] = asyncio.wrap_future(ticket.result)
             await asyncio.wait([ended, hung_up], return_when=asyncio.FIRST_COMPLETED)
         finally:
             hung_up.cancel()

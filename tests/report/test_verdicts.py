@@ -38,6 +38,7 @@ def test_a_stopped_run_of_the_defaults_gives_only_a_lower_bound():
     made = chapter([WON] * 10)
     assert made.verdict.headline == "The gain has not been measured yet."
     assert figures(made)["Time saved"] == ("≥ 0 ms", "lower bound")
+    assert figures(made)["Defaults stopped"] == ("10", None)
     assert "Speed-up" not in figures(made)
 
 

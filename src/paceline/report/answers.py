@@ -86,7 +86,7 @@ def _by_sample(waits: Floats, plain: Floats) -> Verdict:
     if high < 1:
         headline = f"No: answers take {about}{times(1 / ratio)} as long as with the plain solver."
         return Verdict("no", headline, explanation, figures, plots)
-    headline = f"Not clearly: the speed-up of {about}{times(ratio)} may be chance."
+    headline = f"Not clearly: {about}{times(ratio)} the plain solver's speed, which may be chance."
     return Verdict("open", headline, explanation, figures, plots)
 
 
@@ -103,13 +103,19 @@ def _by_defaults_in_races(waits: Floats, plain: Floats, own: Records, improved: 
     stopped = len(places) - int(exact.sum())
     basis = Basis.LOWER_BOUND if stopped else Basis.MEASURED
     saved = np.cumsum(plain[places] - waits[places])
-    where = f"on {len(places):,} of {count(len(waits), 'instance')}"
+    where = f"on the {count(len(places), 'instance')} where the defaults ran"
     explanation = (
-        f"The defaults ran {where}, and were stopped on {stopped:,}. A stopped run has no time, "
-        f"so it counts as having saved nothing. {_OVERHEAD} {_HOW_TO_MEASURE}"
+        "Nobody knows how long a stopped run of the defaults would have taken, so the time saved "
+        "below counts all of paceline's overhead and none of its gain. "
+        * bool(stopped)
+        + f"{_OVERHEAD} {_HOW_TO_MEASURE}"
     )
     value = f"{'≥ ' if stopped else ''}{duration(saved[-1])}"
-    figures = [Figure("Time saved", value, f"where the defaults ran: {where}", basis)]
+    remark = f"of {len(places):,}; another run had won, or the time was up"
+    figures = [
+        Figure("Time saved", value, where, basis),
+        Figure("Defaults stopped", f"{stopped:,}", remark),
+    ]
     # An average over other instances than paceline's would invite a false comparison.
     everywhere = len(places) == len(waits)
     baseline = [Line("defaults", places + 1, running_mean(plain), True, basis)] * everywhere
@@ -146,6 +152,11 @@ def _by_quality(races: Records, own: Records) -> Verdict:
     line = Line("better than the defaults", own["race"] + 1, percent)
     plots = [Plot("Cumulative average gain", "% of the objective", [line])]
     plots += _time_plots(races["seconds"], [], None)
+    if len(own) < SMALLEST_SAMPLE:
+        headline = (
+            f"Too early to say: the answer has beaten the defaults in {better} of {compared}."
+        )
+        return Verdict("open", headline, explanation, figures, plots)
     if not better:
         return Verdict("no", "No: no answer has beaten the defaults.", explanation, figures, plots)
     headline = f"Yes: the answer has beaten the defaults in {better:,} of {compared}."

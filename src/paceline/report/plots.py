@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from paceline.report.verdict import Basis, Line, Plot
+from paceline.report.verdict import Basis, Line, Plot, time_unit
 
 _MOST_POINTS = 400
 _OURS, _BASELINE, _CHANGE, _INK = "#0b7285", "#c2620a", "#7a5cc7", "#56616d"
@@ -33,6 +34,7 @@ _STYLE = {
 
 def draw(plot: Plot, changes: NDArray[Any]) -> str:
     """`changes` are where the champion changed. No text in a plot comes from a user."""
+    plot = _in_suitable_unit(plot) if (timed := plot.unit == "seconds") else plot
     with rc_context(_STYLE):
         figure = Figure(figsize=(5.4, 2.9))
         axes: Any = figure.add_axes((0.125, 0.15, 0.85, 0.74))
@@ -43,7 +45,7 @@ def draw(plot: Plot, changes: NDArray[Any]) -> str:
             style = {"color": _CHANGE, "transform": axes.get_xaxis_transform(), "clip_on": False}
             axes.plot(marks, np.zeros(len(marks)), "^", ms=4.5, label="new champion", **style)
         axes.set(xlabel=plot.counts, ylabel=plot.unit)
-        if plot.unit == "seconds" and min(line.y.min() for line in plot.lines) >= 0:
+        if timed and min(line.y.min() for line in plot.lines) >= 0:
             axes.set_ylim(0, 1.08 * max(line.y.max() for line in plot.lines) or 1)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         axes.xaxis.set_major_formatter("{x:,.0f}")
@@ -53,6 +55,11 @@ def draw(plot: Plot, changes: NDArray[Any]) -> str:
     svg = text.getvalue()
     # A page needs no XML prologue, and would get the same group ids from every plot.
     return re.sub(r'(?s)<metadata>.*?</metadata>|(?<=<g) id="[^"]*"', "", svg[svg.index("<svg") :])
+
+
+def _in_suitable_unit(plot: Plot) -> Plot:
+    size, unit = time_unit(max(abs(line.y).max() for line in plot.lines))
+    return replace(plot, unit=unit, lines=[replace(line, y=line.y / size) for line in plot.lines])
 
 
 def _draw_line(axes: Any, line: Line, filled: bool) -> None:

@@ -58,9 +58,14 @@ def running_mean(values: Floats) -> Floats:
     return np.cumsum(values) / np.arange(1, len(values) + 1)
 
 
+def time_unit(seconds: float) -> tuple[float, str]:
+    """The size in seconds and the name of the unit that suits such a time."""
+    units = [(2 * 86400, 86400, "days"), (7200, 3600, "h"), (600, 60, "min"), (0.9995, 1, "s")]
+    return next(((s, u) for least, s, u in units if abs(seconds) >= least), (1e-3, "ms"))
+
+
 def duration(seconds: float) -> str:
-    units = [(2 * 86400, 86400, "days"), (7200, 3600, "h"), (120, 60, "min"), (0.9995, 1, "s")]
-    size, unit = next(((s, u) for least, s, u in units if abs(seconds) >= least), (1e-3, "ms"))
+    size, unit = time_unit(seconds)
     return f"{seconds / size:.3g} {unit}".replace("-", "\N{MINUS SIGN}")
 
 

@@ -18,14 +18,8 @@ from paceline.textfiles import read_text
 
 _HEADER = "CPLEX Parameter File Version"
 _SIZE_LIMIT = 1016
-_OPTIMAL = {"optimal", "MIP_optimal", "optimal_tolerance"}
-_INFEASIBLE = {"infeasible", "MIP_infeasible"}
-_UNBOUNDED = {
-    "unbounded",
-    "infeasible_or_unbounded",
-    "MIP_unbounded",
-    "MIP_infeasible_or_unbounded",
-}
+# "Optimal infeasible" means slightly so after unscaling, which is the referee's to judge.
+_OPTIMAL = {"optimal", "optimal_tolerance", "optimal_infeasible"}
 _LIMIT = re.compile(r"(?!mem_).*_limit.*")
 
 
@@ -178,18 +172,18 @@ def _load(model: Any, mip: Mip) -> None:
 
 
 def _claim(solution: Any, mip: Mip) -> Claim:
-    ending = solution.status[solution.get_status()]
-    if ending in _INFEASIBLE:
+    ending = solution.status[solution.get_status()].removeprefix("MIP_")
+    if ending == "infeasible":
         return Claim(Status.INFEASIBLE)
-    if ending in _UNBOUNDED:
+    if ending in ("unbounded", "infeasible_or_unbounded"):
         return Claim(Status.UNBOUNDED)
     if ending not in _OPTIMAL and not _LIMIT.fullmatch(ending):
         raise RuntimeError(f"CPLEX ended with the status '{solution.get_status_string()}'")
     bound = None if mip.is_lp else finite(solution.MIP.get_best_objective())
-    if not solution.is_primal_feasible():
+    if ending not in _OPTIMAL and not solution.is_primal_feasible():
         return Claim(Status.TIMEOUT, bound=bound)
     values, objective = np.array(solution.get_values()), solution.get_objective_value()
-    if ending == "optimal":  # of an LP
+    if ending in _OPTIMAL and mip.is_lp:
         duals = np.array(solution.get_dual_values())
         return Claim(Status.OPTIMAL, values, objective, objective, duals)
     status = Status.OPTIMAL if ending in _OPTIMAL else Status.FEASIBLE

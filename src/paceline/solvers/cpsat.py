@@ -98,7 +98,7 @@ class CpSat(MipSolver):
         has_objective = model.has_objective() or model.has_floating_point_objective()
 
         def claim(status: Status, response: Any) -> Claim:
-            solution = np.fromiter(response.solution, dtype)
+            solution: Any = np.fromiter(response.solution, dtype)
             if not has_objective:
                 return Claim(status, solution)
             bound = finite(response.best_objective_bound)

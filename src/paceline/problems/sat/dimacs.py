@@ -72,7 +72,9 @@ def as_dimacs(cnf: Cnf) -> str:
 def _is_clause_list(clauses: object) -> bool:
     return isinstance(clauses, list | tuple) and all(
         isinstance(clause, list | tuple)
-        and all(isinstance(n, int | np.integer) and 0 < abs(n) <= MAX_VARIABLES for n in clause)
+        and all(
+            isinstance(n, int | np.integer) and 0 < abs(int(n)) <= MAX_VARIABLES for n in clause
+        )
         for clause in clauses
     )
 

@@ -35,7 +35,7 @@ def pigeonhole(rng: np.random.Generator, holes: int) -> str:
     hole = np.array([rng.choice(holes, choices, replace=False) for _ in sits])
     clauses = sits.tolist()
     for shared in range(holes):
-        clauses += combinations((-sits[hole == shared]).tolist(), 2)
+        clauses += map(list, combinations((-sits[hole == shared]).tolist(), 2))
     return _text(clauses)
 
 

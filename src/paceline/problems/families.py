@@ -80,7 +80,7 @@ FAMILIES: dict[str, Family] = {
     "parity": _sat("parity", "parity", bits=31),
     "miter": _sat("miter", "multipliers", bits=13),
     "factoring": _sat("factoring", "multipliers", bits=16),
-    "quasigroup": _sat("quasigroup", "quasigroup", order=30),
+    "quasigroup": _sat("quasigroup", "quasigroup", order=28),
     "random-qap": _landscape("qap", "random_qap", ".dat", facilities=60),
     "structured-qap": _landscape("qap", "structured_qap", ".dat", facilities=60),
     "random-flow-shop": _landscape("flow-shop", "random_flow_shop", ".txt", jobs=50, machines=10),

@@ -81,7 +81,7 @@ def _fair_runs(history: History) -> Records:
     runs = runs[
         np.unique(runs["race"] * len(history.configs) + runs["config"], return_index=True)[1]
     ]
-    return runs.compress(runs["finished"] | runs["stopped"])
+    return np.asarray(runs[runs["finished"] | runs["stopped"]])
 
 
 def _fingerprints(configs: list[Config]) -> tuple[list[tuple[str, Value]], Integers, Integers]:

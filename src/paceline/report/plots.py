@@ -59,7 +59,8 @@ def draw(plot: Plot, changes: NDArray[Any]) -> str:
 
 def _in_suitable_unit(plot: Plot) -> Plot:
     size, unit = time_unit(max(abs(line.y).max() for line in plot.lines))
-    return replace(plot, unit=unit, lines=[replace(line, y=line.y / size) for line in plot.lines])
+    lines = [replace(line, y=line.y / size) for line in plot.lines]
+    return replace(plot, unit=f"time ({unit})", lines=lines)
 
 
 def _draw_line(axes: Any, line: Line, filled: bool) -> None:

@@ -19,9 +19,8 @@ Subject To
 {}End
 """
 
-# Public MIPs that take over two seconds.
+# Public MIPs that take some solver over two seconds.
 HARD = {"misc07", "pk1", "stein45", "l152lav", "bell3a", "fixnet6", "dcmulti"}
-HARD_FOR = {"highs": {"sp150x300d", "bell5"}, "cpsat": {"gt2", "p0548", "lseu"}}
 ALL_INTEGER = {"l152lav", "p0033", "p0201", "stein27", "stein45", "enigma", "gt2", "lseu", "p0548"}
 ALL_INTEGER |= {"MANN_a9.clq", "regions-npv_32_100", "L7_5_10"}
 
@@ -101,7 +100,7 @@ def test_public_mips_give_their_known_answers(public_data, solver, hard):
     settings = {"linearization_level": 2} if solver == "cpsat" else None
     with Stream(solver, cores=1, freeze=True, gap=1e-6, settings=settings) as stream:
         for name, path, value in [*known(public_data / "mip"), *known(public_data / "cats")]:
-            if hard != (name in HARD | HARD_FOR.get(solver, set())):
+            if hard != (name in HARD):
                 continue
             answer = stream.solve(path, time_limit=600)
             if solver == "cpsat" and name not in ALL_INTEGER:

@@ -1,6 +1,7 @@
 """Deviation from the known values of QAPLIB, TSPLIB and Taillard's flow shops."""
 
 import csv
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from benchmarks.annealing.lab import cooled, print_table, remembered
 from benchmarks.annealing.study import MOVES
 from paceline.errors import InstanceError
 from paceline.problems.landscape import Landscape
-from paceline.problems.landscape.annealing import Annealer
+from paceline.problems.landscape.annealing import RestartingAnnealer
 from paceline.problems.landscape.flowshop import MAKESPAN, TOTAL_COMPLETION_TIME
 from paceline.problems.landscape.probes import UNIT
 from paceline.problems.landscape.reader import LandscapeReader
@@ -36,11 +37,11 @@ def deviation(name: str, landscape: Landscape, known: float, work: float) -> flo
     task = int(work / landscape.effort), temperature, config["exploration"] == "ordered"
 
     def anneal() -> float:
-        annealer = Annealer(landscape, seed=0)
+        annealer = RestartingAnnealer(landscape, seed=0)
         annealer.advance(*task)
-        return landscape.objective(annealer.best)
+        return landscape.objective(annealer.leader.best)
 
-    return float(100 * (remembered(f"{name} {task}", anneal) / known - 1))
+    return float(100 * (remembered(f"{name} restarting {task}", anneal) / known - 1))
 
 
 def library(folder: Path, pattern: str, work: float) -> dict[str, list[float]]:
@@ -49,7 +50,7 @@ def library(folder: Path, pattern: str, work: float) -> dict[str, list[float]]:
         try:
             landscape = LandscapeReader().read(path)
         except InstanceError as error:
-            print(f"refused: {error}")
+            print(f"refused: {error}", file=sys.stderr)
         else:
             results[path.stem] = [deviation(path.name, landscape, known[path.stem], work)]
     return results
@@ -91,7 +92,7 @@ def main(data: Path, quick: bool) -> None:
     work = WORK / 100 if quick else WORK
     results = {
         "QAPLIB": library(data / "qaplib", "*.dat", work),
-        "TSPLIB": library(data / "tsplib", "*tsp", work),
+        "TSPLIB": library(data / "tsplib", "*.tsp", work),
         "Taillard, makespan": flow_shops(data / "pfsp", MAKESPAN, "known.tsv", work),
         "Taillard, total completion time": flow_shops(
             data / "pfsp", TOTAL_COMPLETION_TIME, "known_tct.tsv", work

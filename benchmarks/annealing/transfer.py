@@ -104,7 +104,12 @@ def plot(title: str, cells: dict[Cell, dict[str, Floats]], path: Path) -> None:
     for axes, (cell, results) in zip(grid.flat, cells.items(), strict=True):
         shown = [name for name in (TWO_OPT, *RIVALS, DEFAULT) if name in results]
         names = ["ours" if name == DEFAULT else name for name in shown]
-        axes.boxplot([results[n] for n in shown], tick_labels=names, orientation="horizontal")
+        axes.boxplot([results[n] for n in shown], orientation="horizontal", manage_ticks=False)
+        axes.set_yticks(range(1, len(names) + 1), names)
+        if TWO_OPT in results:  # these differ a hundredfold
+            axes.set_xscale("symlog", linthresh=1)
+            axes.set_xticks([0, 1, 3, 10, 30, 100], ["0", "1", "3", "10", "30", "100"])
+            axes.set_xlim(0, 100)
         axes.set_title(label(cell), fontsize=10)
     figure.suptitle(title)
     figure.supxlabel("% above the reference value (less is better)", fontsize=10)

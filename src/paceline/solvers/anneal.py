@@ -9,7 +9,7 @@ from pathlib import Path
 
 from paceline.errors import UsageError
 from paceline.problems.landscape import Landscape
-from paceline.problems.landscape.annealing import Annealer
+from paceline.problems.landscape.annealing import Annealer, RestartingAnnealer
 from paceline.problems.landscape.flowshop import OBJECTIVES
 from paceline.problems.landscape.probes import UNIT
 from paceline.problems.landscape.reader import LandscapeReader, specimens
@@ -71,15 +71,15 @@ class Anneal(EmbeddedSolver):
         config = self._resolve(instance, self._parse(job.config))
         temperature = float(config["temperature"]) * instance.features().get(UNIT, 1.0)
         print(f"{config['exploration']} moves at {config['temperature']} units: {temperature:g}")
-        annealer = Annealer(instance, job.seed, job.start)
+        annealer = RestartingAnnealer(instance, job.seed, job.start)
         unreported, next_report = True, 0.0
         budget = float(config.get("moves", math.inf)) if all(instance.moves) else 0
         for count in _slices(budget, deadline):
             unreported |= annealer.advance(count, temperature, config["exploration"] == "ordered")
             if unreported and time.monotonic() >= next_report:
-                report(_claim(annealer))
+                report(_claim(annealer.leader))
                 unreported, next_report = False, time.monotonic() + REPORT_SECONDS
-        return _claim(annealer)
+        return _claim(annealer.leader)
 
     def write_settings(self, config: Config) -> str:
         """Even a default temperature is written: left out, it would be the suggested one."""

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paceline.problems.landscape.annealing import Annealer
+from paceline.problems.landscape.annealing import Annealer, RestartingAnnealer
 from paceline.problems.landscape.flowshop import FlowShop
 from paceline.problems.landscape.kernels import _call_tree
 from paceline.problems.landscape.numbers import LARGEST
@@ -68,6 +68,18 @@ def test_a_walk_does_not_depend_on_how_its_moves_are_divided(ordered):
     for count in (1, 7, 992, 4000):
         pieces.advance(count, 4.0, ordered)
     assert whole.best.tolist() == pieces.best.tolist()
+
+
+def test_restarts_free_a_frozen_walk_however_its_moves_are_divided():
+    landscape, count = make("asymmetric QAP", 14), 1_000_000
+    frozen = Annealer(landscape, 0)
+    whole, pieces = RestartingAnnealer(landscape, 0), RestartingAnnealer(landscape, 0)
+    frozen.advance(count, 0.0, False)
+    whole.advance(count, 0.0, False)
+    for _ in range(8):
+        pieces.advance(count // 8, 0.0, False)
+    assert whole.leader.best.tolist() == pieces.leader.best.tolist()
+    assert landscape.objective(whole.leader.best) < frozen.best_objective
 
 
 def test_an_uphill_move_passes_as_often_as_the_metropolis_rule_says():

@@ -11,7 +11,7 @@ from paceline.cli.display import plain_text
 from paceline.cli.options import JsonFlag, Pins, parse_pins, print_json
 from paceline.cli.paths import find_instances
 from paceline.errors import InstanceError
-from paceline.records import Features
+from paceline.records import Config, Features
 from paceline.solvers.base import adjusted
 from paceline.solvers.registry import load_solvers
 from paceline.tracks.reading import ReadingRoom
@@ -29,7 +29,7 @@ def features(
 ) -> int:
     """Print the features of each instance."""
     solver, paths = find_instances(instances, solver)
-    settings = parse_pins(set)
+    settings: Config = dict(parse_pins(set))
     failed = False
     with closing(ReadingRoom(adjusted(load_solvers(solver)[0], settings).reader)) as room:
         for path in paths:

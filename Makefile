@@ -1,5 +1,7 @@
 # Each target makes the environment that it needs.
 PYTHON ?= python3
+# Every stream starts new interpreters, which would otherwise compile NumPy anew each time.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint
 

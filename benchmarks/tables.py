@@ -21,6 +21,7 @@ from paceline.replay import read_table, replay_table
 
 CUTOFFS = {"spear_swv": 300, "cplex_cats_arbitrary": 300, "ASP-POTASSCO": 600, "MIP-2016": 7200}
 BASELINES = ("react", "reactr")
+RELIEF = "+relief"  # after a policy's name: as with --relief
 CURVE_CORES = (2, 4, 8, 16, 32, 64)
 FIRST_DEVELOPMENT_SEED = 100
 
@@ -41,7 +42,13 @@ def times(name, policy, cores, seed):
     if kept := ledger.recall(path, version):
         return kept
     races = replay_table(
-        load(name), load_policy(policy), cutoff=CUTOFFS[name], cores=cores, seed=seed, shuffle=True
+        load(name),
+        load_policy(policy.removesuffix(RELIEF)),
+        cutoff=CUTOFFS[name],
+        cores=cores,
+        seed=seed,
+        shuffle=True,
+        relief=policy.endswith(RELIEF),
     )
     return ledger.keep(path, version, [race.seconds for race in races])
 

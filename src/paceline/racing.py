@@ -17,6 +17,7 @@ from paceline.tracks.base import Cause, End, Event, Heat
 
 GRACE_SECONDS = 0.3  # after the time limit, for a run to hand over what it holds
 _MOST_RESTARTS = 3
+_CLOCK_SLACK = 1e-6  # a simulated clock that is moved to a time may round to just before it
 _MOST_EVENTS_AT_ONCE = 256  # so that a flood of incumbents cannot put off the time limit
 
 
@@ -63,8 +64,10 @@ class Racing:
         gap = lineup.gap if terms.gap is None else terms.gap
         self.referee = Referee(instance, gap, lineup.tolerance)
         self.board = Scoreboard(self.referee, lineup.aim, lineup.defaults, trusts)
-        self._deadline = heat.now() + (math.inf if terms.time_limit is None else terms.time_limit)
+        self._began = heat.now()
+        self._deadline = self._began + (math.inf if terms.time_limit is None else terms.time_limit)
         self._spares = list(lineup.defaults)
+        self._relieved: set[int] = set()
         self._restarts = 0
         self._entered = 0
         self._allowance = 0.0
@@ -79,12 +82,14 @@ class Racing:
         self._entered = len(self.board.lanes)
         with cancel.calling(self._heat.interrupt):
             while not self.board.is_decided():
+                next_relief = self._relieve()
                 self._call_on_defaults(entries[0])
                 left = self._deadline + GRACE_SECONDS - self._heat.now()
                 if left <= 0 or not self.board.running():
                     self._stop_all()
                     self._wait_for_all()
                     break
+                left = min(left, max(next_relief - self._heat.now(), 0.0))
                 self._take_ready(None if math.isinf(left) else left)
                 cancel.raise_if_set()
         verdict = self.board.verdict(out_of_time=self._heat.now() >= self._deadline)
@@ -94,7 +99,7 @@ class Racing:
     def seconds_to_settle(self) -> float:
         """About how long the late starters still have to beat the winner's time."""
         now = self._heat.now()
-        starts = [lane.started for lane in self.board.running() if lane.number < self._entered]
+        starts = [lane.started for lane in self.board.running() if self._may_still_win(lane)]
         return max([0.0, *(started + self._allowance - now for started in starts)])
 
     def settle(self, features: Mapping[str, float]) -> Race:
@@ -118,19 +123,41 @@ class Racing:
         )
         self.board.lanes.append(Lane(self._heat.start(solver, job), entry, self._heat.now()))
 
+    def _relieve(self) -> float:
+        """Hand over the cores whose time has come. Returns when the next is due."""
+        due = [math.inf]
+        for lane in self.board.running():
+            relief = lane.entry.relief
+            if relief is None or lane.number in self._relieved or self.board.awaits_defaults():
+                continue
+            # With less than half of the time left, a fresh run would not catch up.
+            if (when := self._began + relief.after) > (self._began + self._deadline) / 2:
+                continue
+            if when > self._heat.now() + _CLOCK_SLACK:
+                due.append(when)
+                continue
+            self._relieved.add(lane.number)
+            self._heat.stop(lane.number)
+            self._start(relief.entry)
+            due.append(when)  # so that the new run's own relief is looked at next
+        return min(due)
+
     def _call_on_defaults(self, like: Entry) -> None:
         """Start the defaults to confirm a claim, or because every other run has failed."""
         while self._spares and self.board.needs_defaults():
             config = self._spares.pop(0)
             if not self.board.has_tried(config):
-                self._start(replace(like, config=config))
+                self._start(replace(like, config=config, relief=None))
 
     def _stop_all(self) -> None:
         """A run that was entered late may still win, so it gets the winner's time of its own."""
         if self._lineup.aim is Aim.RUNTIME:
             self._allowance = min((lane.seconds for lane in self.board.finishers()), default=0.0)
         for lane in self.board.running():
-            self._heat.stop(lane.number, self._allowance if lane.number < self._entered else 0.0)
+            self._heat.stop(lane.number, self._allowance if self._may_still_win(lane) else 0.0)
+
+    def _may_still_win(self, lane: Lane) -> bool:
+        return lane.number < self._entered and lane.number not in self._relieved
 
     def _wait_for_all(self) -> None:
         self._restarts = _MOST_RESTARTS

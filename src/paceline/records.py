@@ -42,6 +42,15 @@ class Entry:
     config: Config
     seed: int
     threads: int = 1
+    relief: "Relief | None" = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Relief:
+    """If a race is still on after so many seconds, `entry` takes over a run's cores."""
+
+    after: float
+    entry: Entry
 
 
 @dataclass(frozen=True, slots=True)

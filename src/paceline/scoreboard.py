@@ -85,8 +85,9 @@ class Scoreboard:
         return [lane for lane in self.lanes if lane.end is None]
 
     def has_tried(self, config: Config) -> bool:
+        cut_short = Cause.NO_SEAT, Cause.STOPPED
         return any(
-            lane.entry.config == config and not (lane.end and lane.end.cause is Cause.NO_SEAT)
+            lane.entry.config == config and not (lane.end and lane.end.cause in cut_short)
             for lane in self.lanes
         )
 
@@ -105,12 +106,16 @@ class Scoreboard:
     def is_decided(self) -> bool:
         return self._aim is Aim.RUNTIME and bool(self.finishers())
 
+    def awaits_defaults(self) -> bool:
+        """Whether a claim of infeasible or unbounded still has to be confirmed."""
+        return bool(self._standing()) and not self.finishers()
+
     def needs_defaults(self) -> bool:
         """Whether a claim awaits confirmation or all runs have failed, with no defaults at work."""
         running = self.running()
         if any(lane.entry.config in self._defaults for lane in running) or self.finishers():
             return False
-        return bool(self._standing()) or not (running or self._sound())
+        return self.awaits_defaults() or not (running or self._sound())
 
     def confirmed(self) -> list[tuple[Config, Status]]:
         """Claims of infeasible or unbounded by other configs that the defaults have agreed to."""

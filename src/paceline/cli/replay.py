@@ -24,6 +24,7 @@ def replay(
     configs: Path | None = None,
     features: Path | None = None,
     shuffle: Flag = False,
+    relief: Flag = False,
     policy: str = "champion",
     cores: int | None = None,
     seed: int = 0,
@@ -45,6 +46,9 @@ def replay(
         A CSV file with a row of features for each instance.
     shuffle
         Take the instances in an order that the seed draws.
+    relief
+        Let the policy replace runs in mid-race, as it does live. The seconds of a race then
+        include the wait before its winner was started.
     policy
         champion, react, reactr or seeds, with any options, as in react:start=cold,m=5.
     cores
@@ -64,7 +68,7 @@ def replay(
     factory, table = load_policy(policy), read_table(runtimes, configs, features)
     races = []
     for race in replay_table(
-        table, factory, cutoff=cutoff, cores=cores, seed=seed, shuffle=shuffle
+        table, factory, cutoff=cutoff, cores=cores, seed=seed, shuffle=shuffle, relief=relief
     ):
         races.append(race)
         if json:

@@ -22,6 +22,7 @@ class Rules:
     aim: Aim = Aim.RUNTIME
     parallel: bool = False  # whether the policy may instead give one run all the cores
     seed: int = 0
+    relief: bool = True  # whether a run may be replaced in mid-race
 
     def __post_init__(self) -> None:
         if not 1 <= self.threads <= self.cores:

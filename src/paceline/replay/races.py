@@ -10,6 +10,7 @@ import numpy as np
 from paceline.lineup import Lineup
 from paceline.policies.base import PolicyFactory, Rules
 from paceline.problems.base import Instance
+from paceline.problems.opaque import OpaqueReader
 from paceline.racing import Racing, Terms
 from paceline.records import Aim, Entry, Status
 from paceline.replay.table import Table
@@ -35,7 +36,7 @@ class _RecordedSolver:
 
     space: Space
     name = "recorded"
-    reader = None
+    reader = OpaqueReader()
     aim = Aim.RUNTIME
     parallel = False
 
@@ -48,11 +49,16 @@ def replay_table(
     cores: int,
     seed: int = 0,
     shuffle: bool = False,
+    relief: bool = False,
 ) -> Iterator[Replayed]:
-    """Race on each row. The policy learns the winner's time, and that the others took longer."""
+    """Race on each row. The policy learns the winner's time, and that the others took longer.
+
+    With `relief`, runs may be replaced in mid-race, and a race takes the winner's recorded time
+    plus the time at which it was started.
+    """
     track = TableTrack(table.configs, cutoff)
     lineup = Lineup([cast(Solver, _RecordedSolver(table.space(seed)))], track)
-    learner = policy(Rules(lineup.space, cores, seed=seed))
+    learner = policy(Rules(lineup.space, cores, seed=seed, relief=relief))
     count = len(table.instances)
     for row in np.random.default_rng([seed, 2]).permutation(count) if shuffle else range(count):
         instance, features = (
@@ -60,9 +66,12 @@ def replay_table(
             table.features[row],
         )
         with closing(track.heat(instance)) as heat:
-            racing = Racing(heat, lineup, instance, Terms())
+            racing = Racing(heat, lineup, instance, Terms(cutoff if relief else None))
             verdict = racing.decide(learner.pick(features))
             learner.learn(racing.settle(features))
-            winner = verdict.lane.entry if verdict.lane else None
-            column = table.columns[track.column(winner.config)] if winner else None
-            yield Replayed(table.instances[row], verdict.claim.status, heat.now(), winner, column)
+            seconds, name = heat.now(), table.instances[row]
+        if verdict.lane is None or seconds >= cutoff:
+            yield Replayed(name, Status.TIMEOUT, cutoff, None, None)
+        else:
+            column = table.columns[track.column(verdict.lane.entry.config)]
+            yield Replayed(name, verdict.claim.status, seconds, verdict.lane.entry, column)

@@ -1,26 +1,28 @@
 """Proposing configs that may beat the champion, and choosing the team that races."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from paceline.policies.champion.levels import Floats, Levels
+from paceline.policies.champion.memory import Known
 from paceline.policies.champion.model import Forecast
 from paceline.records import Config
 from paceline.space import ListedSpace
 
 DARING = 0.7  # how much of a weight's doubt a proposal bets on
-CURIOSITY = 1.0  # above 1, doubt counts for more than it gains in this race: it also teaches
 _DRAWS = 192
 
 
 class Scout:
     """Draws weights that the model finds plausible, and follows each to a config."""
 
-    def __init__(self, levels: Levels) -> None:
-        self._levels, self._space = levels, levels.space
+    def __init__(self, levels: Levels, know: Callable[[Config], Known]) -> None:
+        self._levels, self._space, self._know = levels, levels.space, know
         listed = self._space.configs if isinstance(self._space, ListedSpace) else []
-        self._listed, self._listed_rows = listed, np.array([levels.encode(c) for c in listed])
+        self._listed = [know(config) for config in listed]
+        self._listed_rows = np.array([known.row for known in self._listed])
 
     def propose(
         self,
@@ -28,21 +30,23 @@ class Scout:
         weights: tuple[Floats, Floats],
         count: int,
         rng: np.random.Generator,
-    ) -> Iterator[Config]:
+    ) -> list[Known]:
         """Configs that may repeat. The first parent is the champion, the others are the best."""
+        if not self._levels.size:
+            return []
         mean, spread = weights
         daring = DARING * np.linspace(0.0, 2.0, count)[:, None]
         draws = mean + daring * spread * rng.standard_normal((count, len(mean)))
         if self._listed:
-            ranked = np.argsort(self._listed_rows @ draws.T, axis=0)[:2]
-            yield from (self._listed[place] for place in dict.fromkeys(ranked.ravel().tolist()))
-            return
-        if not self._levels.size:
-            return
-        yield from filter(None, self._climb(parents[0], draws, rng))
-        yield self._space.mutate(parents[0], rng, 1)  # reaches the values between the levels
-        for other in parents[1:]:
-            yield self._space.crossover(parents[0], other, rng)
+            best_two = np.argpartition(draws @ self._listed_rows.T, 1)[:, :2]
+            return [self._listed[place] for place in best_two.ravel().tolist()]
+        champion, *others = parents
+        configs = [
+            *self._climb(champion, draws, rng),
+            self._space.mutate(champion, rng, 1),  # reaches the values between the levels
+            *(self._space.crossover(champion, other, rng) for other in others),
+        ]
+        return [self._know(config) for config in configs if config is not None]
 
     def _climb(
         self, base: Config, draws: Floats, rng: np.random.Generator
@@ -69,20 +73,26 @@ class Scout:
             yield self._space.repair(base | changes)
 
 
-def choose_team(forecast: Forecast, size: int, rng: np.random.Generator) -> tuple[list[int], float]:
-    """The configs that, beside the first, most shorten the race, and the log time that they save.
+def rank_team(
+    forecast: Forecast, size: int, curiosity: float, rng: np.random.Generator
+) -> tuple[list[int], list[float]]:
+    """The configs that, beside the first, most shorten the race, and the log time saved so far.
 
     Each is chosen for the draws in which those before it are slow, so near-copies gain little.
+    With a `curiosity` above 1, doubt counts for more than it gains in this race: it also teaches.
     """
-    covariance = (CURIOSITY**2 * forecast.doubt + forecast.luck)[1:, 1:]
+    covariance = (curiosity**2 * forecast.doubt + forecast.luck)[1:, 1:]
     factor = np.linalg.cholesky(covariance + 1e-6 * np.eye(len(covariance)))
     normals = rng.standard_normal((len(covariance), _DRAWS // 2))
     times = np.exp(np.minimum(forecast.mean[1:, None] + factor @ np.hstack([normals, -normals]), 0))
-    best, team = np.ones(_DRAWS), []
+    best = np.ones(_DRAWS)
+    team: list[int] = []
+    savings = [0.0]
     for _ in range(min(size, len(times))):
         # Once no draw is left to improve, the forecast's mean decides.
         scores = np.minimum(times, best).mean(axis=1) + 1e-6 * forecast.mean[1:]
         scores[team] = np.inf
         team.append(int(scores.argmin()))
         best = np.minimum(best, times[team[-1]])
-    return [place + 1 for place in team], float(-np.log(best.mean()))
+        savings.append(-math.log(best.mean()))
+    return [place + 1 for place in team], savings

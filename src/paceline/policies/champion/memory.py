@@ -20,8 +20,9 @@ CLOCK_FLOOR = 0.005  # seconds: added to every time, because shorter ones cannot
 FAILURE_PENALTY = 1.0  # in log time, beyond the race's longest run
 RANK_STEP = 0.6  # in log time, for a race that is ranked by objective
 HALF_LIFE = 300  # races
-STAKE_POWER = 0.3
-NEAR_POWER = 1.5
+STAKE_POWER, NEAR_POWER = 0.3, 1.5  # how a race's relevance grows with its time and nearness
+FAILURES_TO_RETIRE = 3
+_NEAREST_RUNS = 12
 
 Ints = NDArray[np.intp]
 
@@ -32,6 +33,7 @@ OBSERVATION = np.dtype(
         ("time", "<f8"),  # log seconds; if not exact, the least that it could have been
         ("exact", "?"),
         ("won", "?"),  # against another config
+        ("failed", "?"),
         ("parallel", "?"),  # it had every core
         ("stake", "<f8"),  # seconds that the race took
         ("site_mean", "<f8"),  # the Gaussian that stands in for a censored time
@@ -95,7 +97,8 @@ class Memory:
             time, exact = self._observe(run, won, race, longest)
             site = (time, 0.0) if exact else (time + 0.6, 0.3)
             config, parallel = self._id(run.entry.config), run.entry.threads > threads
-            rows.append((self.count, config, time, exact, won and beaten, parallel, stake, *site))
+            flags = exact, won and beaten, run.ending is Ending.FAILED, parallel
+            rows.append((self.count, config, time, *flags, stake, *site))
         self.runs = np.append(self.runs, np.array(rows, OBSERVATION))
         row = self._feature_row(race.features, grow=True)
         self._features = np.vstack([self._features, row])
@@ -138,6 +141,18 @@ class Memory:
         values = np.array([features.get(name, np.nan) for name in self._names], np.float64)
         # Linear near zero and logarithmic beyond, so that shares and counts both behave.
         return np.arcsinh(values).astype(np.float32)
+
+    def retired(self) -> set[object]:
+        """The keys of the configs that fail again and again, and have never finished."""
+        failures = np.bincount(self.runs["config"][self.runs["failed"]])
+        failing = set(np.flatnonzero(failures >= FAILURES_TO_RETIRE).tolist())
+        finished = self.runs["config"][self.runs["exact"]].tolist() if failing else []
+        return {self.configs[number].key for number in failing.difference(finished)}
+
+    def is_stuck(self, window: Window) -> bool:
+        """Whether one of the races most like this instance ended without a result."""
+        nearest = self.runs["race"][window.places[:_NEAREST_RUNS]]
+        return not np.isin(nearest, self.runs["race"][self.runs["exact"]]).all()
 
     def typical_features(self) -> Features:
         """The median of each feature over the latest races."""

@@ -1,6 +1,8 @@
 """Who is champion, and who races beside it."""
 
+import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,21 +10,29 @@ from threadpoolctl import ThreadpoolController
 
 from paceline.policies.advice import Advice, Lesson
 from paceline.policies.base import Rules, State
-from paceline.policies.champion.challengers import Scout, choose_team
+from paceline.policies.champion.challengers import Scout, rank_team
 from paceline.policies.champion.levels import Levels
 from paceline.policies.champion.memory import MOST_RUNS, WINDOW, Known, Memory, Window
-from paceline.policies.champion.model import Forecast, Model, Prior
+from paceline.policies.champion.model import Model
+from paceline.policies.champion.prior import Prior
 from paceline.policies.roster import Roster
-from paceline.records import Config, Entry, Race
+from paceline.records import Aim, Config, Entry, Race, Relief
 
-PROMOTION_DOUBT = 0.7  # standard deviations by which a new champion must be ahead
-PROOF_DOUBT = 1.7  # the same, before a champion is named in place of the defaults
+PROMOTION_DOUBT = 0.45  # standard deviations by which a new leader must be ahead
+PROOF_DOUBT = 1.4  # the same, before a leader is named champion in place of the defaults
+MOST_LEADERS = 8
+VETERANS = 16  # former winners, and
+PROPOSALS = 16  # new configs, from which a team is chosen
+PATIENCE = 30  # races without a promotion, after which new configs are tried ever less often
+YOUTH = 150  # races, over which curiosity fades
+ADAPT_EVERY = 4  # races, once the stream is no longer new
 DEFAULTS_EVERY = 40  # races
 PARALLEL_TRIAL_EVERY = 8  # races
 RACE_EVERY = 4  # races, while the solver's own parallel mode is the faster
-VETERANS = 16
-PROPOSALS = 16
-MOST_FORMER_CHAMPIONS = 8
+RELIEFS = 4
+RELIEF_DOUBT = 1.5  # standard deviations beyond the leader's expected log time, for the first
+RELIEF_STEP = 2.5  # times as late, for each further one
+SHORTEST_RELIEF = 0.1  # seconds
 
 
 @cache
@@ -31,7 +41,7 @@ def _threads() -> ThreadpoolController:
 
 
 class Champion:
-    """A config that has won races, and that the model rates best, always runs.
+    """The leader always runs: a config that has won races, and that the model rates best here.
 
     The other cores go to the challengers that the model expects to shorten the race most.
     """
@@ -40,39 +50,40 @@ class Champion:
         self._rules, self._roster = rules, Roster(rules)
         self._levels = Levels(rules.space)
         self._memory = Memory(self._levels, rules.aim)
-        self._prior, self._scout = Prior(self._levels), Scout(self._levels)
+        self._prior, self._scout = Prior(self._levels), Scout(self._levels, self._memory.know)
         self._defaults = self._memory.know(rules.space.default)
         self._leaders = [self._defaults]  # the present one first, then former ones
         self._named = self._defaults
         self._advice = Advice()
-        self._last_defaults = self._last_parallel = 0  # the races in which they last ran
+        # The race in which each last happened.
+        self._last = {"promotion": 0, "defaults": 0, "parallel": 0}
 
     @property
     def champion(self) -> Config:
         return dict(self._named.config)
 
     def pick(self, features: Mapping[str, float]) -> list[Entry]:
-        rules, count = self._rules, self._memory.count
-        # BLAS threads would spin on after the call, on the cores that the runs need.
-        with _threads().limit(limits=1):
-            model, veterans = self._study(features)
-            team, saving = self._team(model, veterans, rules.width - 1)
-        leader = self._leaders[0].config
-        if self._prefers_parallel(model, saving):
-            self._last_parallel = count
+        rules, count, size = self._rules, self._memory.count, self._rules.width - 1
+        relieved = math.ceil(size / 2) if rules.relief and rules.aim is Aim.RUNTIME else 0
+        model, ranked, savings = self._study(features, size + RELIEFS * relieved)
+        leader, team = self._leaders[0].config, ranked[:size]
+        if self._prefers_parallel(model, savings[len(team)]):
+            self._last["parallel"] = count
             return [Entry(leader, rules.seed, rules.cores)]
         if self._defaults.config in (leader, *team):
-            self._last_defaults = count
-        elif team and count - self._last_defaults >= DEFAULTS_EVERY:
-            team[-1], self._last_defaults = self._defaults.config, count
-        if rules.width == 1 and self._advice.safe and not self._memory.runs["won"].any():
+            self._last["defaults"] = count
+        elif team and count - self._last["defaults"] >= DEFAULTS_EVERY:
+            team[-1], self._last["defaults"] = self._defaults.config, count
+        if not size and self._advice.safe and not self._memory.runs["won"].any():
             leader = self._allowed([self._memory.know(self._advice.safe), self._defaults])[0].config
-        return self._roster.entries([leader, *team])
+        entries = self._roster.entries([leader, *team])
+        if relieved and count > 2:
+            self._plan_reliefs(entries, model, ranked[size:], relieved)
+        return entries
 
     def challengers(self, features: Mapping[str, float], count: int) -> list[Entry]:
-        with _threads().limit(limits=1):
-            team, _ = self._team(*self._study(features), count)
-        return self._roster.entries(team)[: len(team)]
+        _, team, _ = self._study(features, count, is_practice=True)
+        return [Entry(config, self._rules.seed, self._rules.threads) for config in team]
 
     def learn(self, race: Race) -> None:
         self._roster.bar_void_runs(race)
@@ -80,62 +91,102 @@ class Champion:
         self._leaders = self._allowed([*self._leaders, self._defaults])
         self._named = self._allowed([self._named, self._defaults])[0]
 
-    def _study(self, features: Mapping[str, float]) -> tuple[Model, list[Known]]:
-        """Fit the model and crown a leader. Returns the other proven configs, the best first."""
-        window = self._memory.window(features, WINDOW)
-        model = Model(self._prior, self._memory, window)
-        if 0 < len(window.places) <= WINDOW // 2:
-            model.refit()
-        veterans = self._allowed([*self._leaders, self._defaults, *self._winners(window)])
-        forecast = _forecast(model, veterans)
-        proven = {known.key for known in (*self._leaders, self._defaults)}
-        doubts = [0.0 if known.key in proven else PROMOTION_DOUBT for known in veterans]
-        best = int(np.argmin(forecast.mean + np.array(doubts) * forecast.spread))
-        self._leaders = self._allowed([veterans[best], *self._leaders])[:MOST_FORMER_CHAMPIONS]
-        self._name_champion(model)
-        ranked = [veterans[place] for place in np.argsort(forecast.mean) if place != best]
-        return model, ranked
+    def _study(
+        self, features: Mapping[str, float], size: int, is_practice: bool = False
+    ) -> tuple[Model, list[Config], list[float]]:
+        """Fit the model, crown a leader, and rank up to `size` configs to race beside it."""
+        count, rng = self._memory.count, self._roster.rng
+        # BLAS threads would spin on after the call, on the cores that the runs need.
+        with _threads().limit(limits=1):
+            window = self._memory.window(features, WINDOW)
+            model = Model(self._prior, self._memory, window)
+            field, curiosity = self._crown(model, window), 0.7
+            if size and (is_practice or self._is_time_to_explore(model, window, len(field))):
+                field, curiosity = self._widen(field, model), 1 + 0.8 * YOUTH / (YOUTH + count)
+            places, savings = rank_team(model.forecast(field), size, curiosity, rng)
+            if count:
+                if count < YOUTH / 3 or count % ADAPT_EVERY == 0:
+                    model.adapt(self._prior)
+                model.refine()
+        return model, [field[place].config for place in places], savings
 
-    def _winners(self, window: Window) -> list[Known]:
+    def _crown(self, model: Model, window: Window) -> list[Known]:
+        """Choose the leader. Returns it and the other configs that have won, the best first."""
         runs = self._memory.runs[window.places]
-        numbers = list(dict.fromkeys(runs["config"][runs["won"]].tolist()))
-        return [self._memory.configs[number] for number in numbers[: 3 * VETERANS]]
+        winners = list(dict.fromkeys(runs["config"][runs["won"]].tolist()))[: 3 * VETERANS]
+        proven = self._allowed([*self._leaders, self._defaults])
+        veterans = self._allowed([*proven, *(self._memory.configs[n] for n in winners)])
+        forecast = model.forecast(veterans)
+        doubts = PROMOTION_DOUBT * (np.arange(len(veterans)) >= len(proven))
+        best = int(np.argmin(forecast.mean + doubts * forecast.spread))
+        if best >= len(proven):
+            self._last["promotion"] = self._memory.count
+        self._leaders = self._allowed([veterans[best], *self._leaders])[:MOST_LEADERS]
+        self._name_champion(model)
+        ranked = [veterans[place] for place in np.argsort(forecast.mean)]
+        return self._allowed([veterans[best], *ranked[: VETERANS + self._rules.width]])
 
     def _name_champion(self, model: Model) -> None:
         """The leader is named champion only while it clearly beats the defaults."""
-        forecast = _forecast(model, [self._defaults, self._leaders[0]])
+        forecast = model.forecast([self._defaults, self._leaders[0]])
         needed = PROOF_DOUBT if self._named.key == self._defaults.key else PROOF_DOUBT / 2
-        clear = forecast.mean[1] + needed * forecast.spread[1] < 0
-        self._named = self._leaders[0] if clear else self._defaults
+        is_clear = forecast.mean[1] + needed * forecast.spread[1] < 0
+        self._named = self._leaders[0] if is_clear else self._defaults
 
-    def _team(self, model: Model, veterans: list[Known], size: int) -> tuple[list[Config], float]:
-        leader, rng = self._leaders[0], self._roster.rng
-        team, saving = [], 0.0
-        if size:
-            parents = [known.config for known in (leader, *veterans[:3])]
-            proposed = self._scout.propose(parents, model.weights(), PROPOSALS + 2 * size, rng)
-            new = map(self._memory.know, (*self._advice.configs, *proposed))
-            field = self._allowed([leader, *veterans[: VETERANS + size], *new])
-            if len(field) <= size:
-                fresh = self._roster.fresh(size + 1 - len(field), [k.config for k in field])
-                field += map(self._memory.know, fresh)
-            places, saving = choose_team(_forecast(model, field), size, rng)
-            team = [field[place].config for place in places]
-        if self._memory.count:
-            model.adapt()
-            model.refine()
-        return team, saving
+    def _is_time_to_explore(self, model: Model, window: Window, veterans: int) -> bool:
+        """Less often while nothing better turns up, and then rather where little is at stake."""
+        if veterans < max(self._rules.width, 2) or self._memory.is_stuck(window):
+            return True
+        if not self._memory.count:
+            return True
+        usual, expected = np.median(self._memory.runs["stake"]), model.log_time(self._leaders[0])[0]
+        cheapness = math.sqrt(usual / math.exp(expected))
+        lull = self._memory.count - self._last["promotion"]
+        return self._roster.rng.random() * lull < PATIENCE * cheapness
+
+    def _widen(self, veterans: list[Known], model: Model) -> list[Known]:
+        """The veterans, and new configs that may beat them."""
+        know, width = self._memory.know, self._rules.width
+        parents = [known.config for known in veterans[:4]]
+        count = PROPOSALS + 2 * (width - 1)
+        proposed = self._scout.propose(parents, model.weights(), count, self._roster.rng)
+        field = self._allowed([*veterans, *map(know, self._advice.configs), *proposed])
+        field += map(know, self._roster.fresh(width - len(field), [k.config for k in field]))
+        retired = self._memory.retired()
+        return [field[0], *(known for known in field[1:] if known.key not in retired)]
+
+    def _plan_reliefs(
+        self, entries: list[Entry], model: Model, reserves: list[Config], relieved: int
+    ) -> None:
+        """If the race drags on, the last places go to one reserve after another.
+
+        The defaults come last and stay, which bounds the harm of an instance unlike all before.
+        """
+        mean, spread = model.log_time(self._leaders[0])
+        first = max(math.exp(mean + RELIEF_DOUBT * spread), SHORTEST_RELIEF)
+        defaults = self._defaults.config
+        reserves = [config for config in reserves if config != defaults]
+        for lane in range(relieved):
+            successors, entry = reserves[lane::relieved], entries[-1 - lane]
+            if lane == 0 and all(each.config != defaults for each in entries[:-relieved]):
+                successors.append(defaults)
+            relief = None
+            for turn, config in reversed(list(enumerate(successors))):
+                relief = Relief(
+                    first * RELIEF_STEP**turn, replace(entry, config=config, relief=relief)
+                )
+            entries[-1 - lane] = replace(entry, relief=relief)
 
     def _prefers_parallel(self, model: Model, saving: float) -> bool:
         """Whether one run on every core is likely, or worth a trial, to beat a race."""
-        rules, count = self._rules, self._memory.count
+        rules, count, last = self._rules, self._memory.count, self._last["parallel"]
         if not rules.parallel or rules.width == 1 or count < 2:
             return False
         effect, spread = model.parallel_effect()
         if effect + saving + spread / 2 < 0:
             return count % RACE_EVERY != 0
-        is_due = not self._last_parallel or count - self._last_parallel >= PARALLEL_TRIAL_EVERY
-        return is_due and effect + saving - spread < 0
+        is_due = not last or count - last >= PARALLEL_TRIAL_EVERY
+        return is_due and (not last or effect + saving - spread < 0)
 
     def _allowed(self, configs: Iterable[Known]) -> list[Known]:
         """Without repeats, and without the barred."""
@@ -152,12 +203,12 @@ class Champion:
         features = self._memory.typical_features()
         with _threads().limit(limits=1):
             model = Model(self._prior, self._memory, self._memory.window(features, MOST_RUNS))
-            speedup = np.exp(-_forecast(model, [self._defaults, self._named]).mean[1])
+            speedup = math.exp(-model.forecast([self._defaults, self._named]).mean[1])
             effects = self._levels.effects(model.weights()[0])
         return Lesson(
             features,
             self._rules.space.changes(self._named.config),
-            float(speedup),
+            speedup,
             self._memory.count,
             tuple((name, value, round(effect, 3)) for name, value, effect in effects),
         )
@@ -166,32 +217,19 @@ class Champion:
         changes = self._rules.space.changes
         return self._roster.state() | {
             "memory": self._memory.state(),
-            "parts": dict(self._prior.parts),
-            "importance": dict(
-                zip(self._levels.names, self._prior.importance.tolist(), strict=True)
-            ),
+            "prior": self._prior.state(),
             "leaders": [changes(known.config) for known in self._leaders],
             "champion": changes(self._named.config),
-            "last_defaults": self._last_defaults,
-            "last_parallel": self._last_parallel,
+            "last": dict(self._last),
         }
 
     def restore(self, state: State) -> None:
         self._roster.restore(state)
         self._memory.restore(state["memory"])
-        self._prior.parts = {
-            n: state["parts"].get(n, v) for n, v in self._prior.usual_parts.items()
-        }
-        self._prior.importance = np.array(
-            [state["importance"].get(n, 1.0) for n in self._levels.names]
-        )
+        self._prior.restore(state["prior"])
         self._leaders = self._revive(state["leaders"])
         self._named = self._revive([state["champion"]])[0]
-        self._last_defaults, self._last_parallel = state["last_defaults"], state["last_parallel"]
+        self._last = dict(state["last"])
 
     def _revive(self, stored: list[Config]) -> list[Known]:
         return [*map(self._memory.know, self._roster.revive(stored).values())] or [self._defaults]
-
-
-def _forecast(model: Model, configs: list[Known]) -> Forecast:
-    return model.forecast(np.array([known.row for known in configs]))

@@ -1,0 +1,85 @@
+"""What the model believes before any race, with or without advice from other streams."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from paceline.policies.base import State
+from paceline.policies.champion.levels import Floats, Levels
+from paceline.records import Effect
+
+# The variance that each part starts from, and is drawn back to.
+PARTS = {
+    "linear": 0.04,  # of one change, in a space of USUAL_PARAMETERS
+    "smooth": 0.02,
+    "similar": 0.25,  # these three are relative to the effect that holds everywhere
+    "recent": 0.1,
+    "this_instance": 0.15,
+    "hardness_similar": 0.2,
+    "hardness_linear": 0.2,
+    "hardness_recent": 0.05,
+    "hardness_own": 0.25,
+    "noise": 0.06,
+}
+USUAL_PARAMETERS = 20
+SIZE_POWER = 0.7  # in a larger space, each parameter is expected to matter less
+HARM, HARM_SPREAD = 0.08, 0.3  # of any change, as shares of one change's standard deviation
+SMOOTH_REACH = 2.0
+ADVICE_TRUST = 0.8  # the share of the advised effects that is expected to hold here
+ADVICE_SPREAD = 0.8  # how far this stream may lean toward any one of the others
+ADVICE_REST = 0.5  # the share of the usual variance that advice leaves unexplained
+
+
+class Prior:
+    """What is believed of each column's weight before any race, and of the sizes of the parts."""
+
+    def __init__(self, levels: Levels) -> None:
+        self.levels = levels
+        crowding = min(1.0, USUAL_PARAMETERS / max(len(levels.names), 1)) ** SIZE_POWER
+        self.usual_parts = PARTS | {"linear": PARTS["linear"] * crowding}
+        self.parts = dict(self.usual_parts)
+        self.usual_importance = np.ones(len(levels.names))
+        self.importance = self.usual_importance.copy()
+        harm = levels.heights * math.sqrt(self.usual_parts["linear"])
+        self._harm = self.mean = HARM * harm
+        self._harm_direction = self.directions = HARM_SPREAD * harm[:, None]
+        """Along each of these columns the weights vary together."""
+
+    def advise(self, lessons: Sequence[tuple[float, Sequence[Effect]]]) -> None:
+        """Expect what these streams found, in any mixture, and doubt most where they differ."""
+        self.mean, self.directions = self._harm, self._harm_direction
+        self.usual_importance = np.ones(len(self.levels.names))
+        if not lessons or not self.levels.size:
+            return
+        shares = np.array([share for share, _ in lessons]) / sum(share for share, _ in lessons)
+        weights = np.array([self.levels.weights(effects) for _, effects in lessons])
+        consensus = shares @ weights
+        departures = np.sqrt(shares)[:, None] * (weights - consensus)
+        self.mean = ADVICE_TRUST * consensus + self._harm
+        spread = ADVICE_SPREAD * np.vstack([0.5 * consensus, departures]).T
+        self.directions = np.hstack([self._harm_direction, spread])
+        sizes = np.bincount(self.levels.owners, shares @ weights**2)
+        self.usual_importance = ADVICE_REST * (0.6 + 0.4 * sizes / max(sizes.mean(), 1e-12))
+
+    @property
+    def variances(self) -> Floats:
+        importance = self.importance * self.usual_importance
+        return np.asarray(self.parts["linear"] * importance[self.levels.owners])
+
+    def covariances(self, rows: Floats, others: Floats) -> tuple[Floats, Floats, Floats]:
+        """Between the effects of two sets of configs: the linear, shared and smooth parts."""
+        variances = self.variances
+        linear = (rows * variances) @ others.T
+        shared = (rows @ self.directions) @ (others @ self.directions).T
+        distances = (rows**2 @ variances)[:, None] + others**2 @ variances - 2 * linear
+        reach = SMOOTH_REACH * self.parts["linear"] * math.sqrt(max(len(self.levels.names), 1))
+        return linear, shared, self.parts["smooth"] * np.exp(-distances / reach)
+
+    def state(self) -> State:
+        importance = dict(zip(self.levels.names, self.importance.tolist(), strict=True))
+        return {"parts": dict(self.parts), "importance": importance}
+
+    def restore(self, state: State) -> None:
+        self.parts = {name: state["parts"][name] for name in PARTS}
+        self.importance = np.array([state["importance"].get(n, 1.0) for n in self.levels.names])

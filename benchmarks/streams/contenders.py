@@ -148,4 +148,6 @@ def _live(stream, policy, cores, seed, experience):
             solved = answer.status in (Status.OPTIMAL, Status.INFEASIBLE)
             seconds.append(time.monotonic() - started if solved else stream.limit)
             objectives.append(answer.objective if solved else None)
-    return {"seconds": seconds, "objectives": objectives}
+        # The first run of a race is never replaced, so it lasts as long as the solving does.
+        solving = [row.race.runs[0].seconds for row in live.store.races(live.name)]
+    return {"seconds": seconds, "objectives": objectives, "solving": solving}

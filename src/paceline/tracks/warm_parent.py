@@ -23,7 +23,10 @@ from typing import Any, NoReturn
 import psutil
 
 from paceline.errors import PacelineError, UsageError
-from paceline.tracks import kernel
+from paceline.tracks import (
+    kernel,
+    running,  # noqa: F401 - or every run would spend milliseconds importing it
+)
 
 NAME_BYTES = 16
 LOG_NAME = "log"

@@ -1,14 +1,26 @@
 """A store with a long history, for measuring what grows with it. Its races are made up."""
 
+import os
 import time
 
 import numpy as np
 
+from benchmarks.ledger import CACHE
 from paceline.records import Ending, Entry, Race, Run, Status
 from paceline.solvers.registry import load_solver
 from paceline.store import RaceRow, Store, StreamRow
+from paceline.store.database import FORMAT_VERSION
 
 REIGN = 2000  # races between changes of the champion
+
+
+def kept_store(races):
+    path = CACHE / f"report-{races}-format-{FORMAT_VERSION}.sqlite"
+    if not path.exists():
+        draft = path.with_suffix(f".{os.getpid()}.draft")
+        fill_store(draft, races)
+        draft.replace(path)
+    return path
 
 
 def fill_store(path, races, stream="highs", width=4, seed=0):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import statistics
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +19,9 @@ BUSY_PERCENT = 25
 POLICY_FILES = {
     "champion": ["policies/champion/*.py"],
     "experienced": ["policies/champion/*.py", "transfer/*.py", "transfer/shipped/*.json"],
+    "practised": ["policies/champion/*.py", "practice.py"],
 }
+POLICY_FILES["misled"] = POLICY_FILES["experienced"]
 Names = Annotated[tuple[str, ...], cyclopts.Parameter(consume_multiple=True, negative=())]
 
 
@@ -67,5 +70,5 @@ def number(value):
 
 def print_table(title, header, rows):
     print(f"\n{title}\n")
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)

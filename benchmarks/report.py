@@ -14,19 +14,9 @@ from pathlib import Path
 
 import cyclopts
 
-from benchmarks.filled_store import fill_store
-from benchmarks.ledger import CACHE, number, print_table
-from paceline.store.database import FORMAT_VERSION
+from benchmarks.filled_store import kept_store
+from benchmarks.ledger import number, print_table
 from tests.report.browser import CHROMIUM, open_page
-
-
-def kept_store(races):
-    path = CACHE / f"report-{races}-format-{FORMAT_VERSION}.sqlite"
-    if not path.exists():
-        draft = path.with_suffix(f".{os.getpid()}.draft")
-        fill_store(draft, races)
-        draft.replace(path)
-    return path
 
 
 def write_report(*options):

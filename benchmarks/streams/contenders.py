@@ -9,6 +9,8 @@ Really run, in wall seconds, so that the machine must be quiet:
     parallel         the defaults in the solver's own parallel mode, without reading or checking
     live-POLICY      a real stream from files to checked answers, without experience
     experienced      live-champion with experience, but none from the stream's own families
+    misled           experienced, with that experience turned on its head
+    practised        live-champion with idle practice, in a gap as long as each solve
     whole-rtac       the rtac package as shipped, which returns no objectives
 """
 
@@ -17,6 +19,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -35,7 +38,8 @@ SPACE_FREE = ("plain", "seeds", "parallel", "live-seeds")
 
 
 def is_live(contender):
-    return contender in ("parallel", "experienced", "whole-rtac") or contender.startswith("live-")
+    others = "parallel", "experienced", "misled", "practised", "whole-rtac"
+    return contender in others or contender.startswith("live-")
 
 
 def kept(stream, contender, cores, seed):
@@ -70,9 +74,13 @@ def _place(stream, contender, cores, seed):
 
 
 def _run(stream, contender, cores, seed):
-    if contender == "experienced":
+    if contender in ("experienced", "misled"):
         experience = Experience.shipped([stream.load_solver().name], leave_out=stream.groups)
+        if contender == "misled":
+            experience = Experience(map(_reversed, experience.known))
         return _live(stream, "champion", cores, seed, experience)
+    if contender == "practised":
+        return _live(stream, "champion", cores, seed, experience=False, practice=True)
     if contender.startswith("live-"):
         return _live(stream, contender.removeprefix("live-"), cores, seed, experience=False)
     if contender == "whole-rtac":
@@ -88,6 +96,14 @@ def _run(stream, contender, cores, seed):
             case "smac":
                 return _smac(bench, stream, cores, seed)
         return bench.follow(load_policy(contender), cores, seed)
+
+
+def _reversed(known):
+    """Each effect with the opposite sign, and the worst-rated values as the best config."""
+    effects = sorted(known.example.effects, key=lambda effect: effect[2])
+    worst = {name: value for name, value, size in effects if size > 0}
+    opposite = tuple((name, value, -size) for name, value, size in effects)
+    return replace(known, example=replace(known.example, config=worst, effects=opposite))
 
 
 def _rtac(bench, cores, seed):
@@ -128,7 +144,7 @@ def _smac(bench, stream, cores, seed):
     return result | {"configs": configs, "waiting": waiting, "training": training}
 
 
-def _live(stream, policy, cores, seed, experience):
+def _live(stream, policy, cores, seed, experience, practice=False):
     with (
         tempfile.TemporaryDirectory() as folder,
         Stream(
@@ -138,6 +154,7 @@ def _live(stream, policy, cores, seed, experience):
             seed=seed,
             time_limit=stream.limit,
             experience=experience,
+            practice=practice,
             store=Path(folder, "store.sqlite"),
         ) as live,
     ):
@@ -148,6 +165,8 @@ def _live(stream, policy, cores, seed, experience):
             solved = answer.status in (Status.OPTIMAL, Status.INFEASIBLE)
             seconds.append(time.monotonic() - started if solved else stream.limit)
             objectives.append(answer.objective if solved else None)
+            if practice:
+                time.sleep(seconds[-1])
         # The first run of a race is never replaced, so it lasts as long as the solving does.
         solving = [row.race.runs[0].seconds for row in live.store.races(live.name)]
     return {"seconds": seconds, "objectives": objectives, "solving": solving}

@@ -93,7 +93,8 @@ class WarmParent:
             signal.set_wakeup_fd(-1)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            for inherited in (self._requests, *self._folders):
+            self._requests.close()
+            for inherited in self._folders:
                 inherited.close()
             folder.mkdir()
             log = os.open(folder / LOG_NAME, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
@@ -171,7 +172,8 @@ def main(descriptor: int, caller: int) -> None:
     os.set_inheritable(descriptor, False)
     kernel.adopt_orphans()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    with Connection(os.dup(descriptor)) as greeting:
+    # The caller may be killed at any moment, and then nobody is left to tell.
+    with suppress(EOFError, ConnectionError), Connection(os.dup(descriptor)) as greeting:
         sys.path[:] = greeting.recv()
         try:
             resident, arguments = pickle.loads(greeting.recv_bytes())
@@ -185,10 +187,10 @@ def main(descriptor: int, caller: int) -> None:
         with tempfile.TemporaryDirectory(prefix="paceline-", ignore_cleanup_errors=True) as scratch:
             parent = WarmParent(socket.socket(fileno=descriptor), resident, Path(scratch))
             try:
-                with suppress(ConnectionError):
-                    greeting.send((Path(scratch), reply))
-                    greeting.close()
-                    parent.serve(caller)
+                greeting.send((Path(scratch), reply))
+                greeting.close()
+                parent.serve(caller)
             finally:
+                signal.set_wakeup_fd(-1)  # its socket ends with `serve`, and more children will die
                 parent.kill_strays(spare_runs=False)
     os._exit(0)  # the caller waits for this, and unloading a solver's library is slow

@@ -111,6 +111,8 @@ def test_a_file_past_the_size_limit_is_refused_packed_or_not(read, monkeypatch):
         (".mps", "y 3", "y 3\n UP b y 2", "duplicate upper bound"),
         (".mps", "y 3", "y -3", "'y' has a negative upper bound"),
         (".mps", "4.5", "4,5", "4,5"),
+        (".mps", "2 room 1", "2 room", ":11: the value for row 'room' is missing"),
+        (".mps", "obj -10", "obj", ":13: the value for row 'obj' is missing"),
         (".cats", "5.5", "5,5", ":6: expected a bid"),
         (".cats", "5.5", "nan", ":6: the price is nan"),
         (".cats", "0\t1\t#", "0\t3\t#", ":6: the bid names a good outside 0 to 2"),
@@ -127,6 +129,11 @@ def test_what_would_be_dropped_or_misread_is_refused_by_name(read, suffix, old, 
 )
 def test_every_way_of_saying_maximise_in_mps_is_heard(read, head):
     assert read("a.mps", head + MPS[MPS.index("ROWS") :]).sense is Sense.MAX
+
+
+def test_a_comment_or_a_right_hand_side_without_a_name_lacks_no_value(read):
+    text = MPS.replace(" rhs room", "* the limit of\n* limit of room\n room")
+    assert contents(read("a.mps", text)) == contents(sample())
 
 
 def test_names_with_subscripts_are_kept(read):

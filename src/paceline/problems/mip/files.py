@@ -10,6 +10,7 @@ from tempfile import NamedTemporaryFile
 
 from paceline.errors import InstanceError
 from paceline.problems.mip.model import Mip, unsupported
+from paceline.problems.mip.mps_lines import refuse_missing_values
 from paceline.problems.mip.names import Names
 from paceline.problems.mip.native import from_highs
 from paceline.textfiles import format_suffix, open_bytes
@@ -58,6 +59,9 @@ def read_model(path: Path) -> Mip:
             raise InstanceError(_describe(str(cause), path)) from cause
     if is_mps:
         _refuse_negative_upper_bounds(path, mip)
+        has_spaces = " " in mip.row_names.packed or " " in mip.column_names.packed
+        if not has_spaces and (columns := _MPS_COLUMNS.search(content)):
+            refuse_missing_values(path, content, columns.start())
         return mip
     return replace(mip, column_names=_reveal(mip.column_names), row_names=_reveal(mip.row_names))
 

@@ -8,7 +8,7 @@ import pytest
 
 import paceline
 from paceline.errors import CancelledError
-from paceline.records import Ending, Status
+from paceline.records import Ending, Entry, Relief, Status
 from paceline.store import Store
 from paceline.tracks.local import LocalHeat, LocalTrack
 from tests.actors import Actor, endings, fixed, race, stream_of, write_model
@@ -44,6 +44,16 @@ def test_at_the_time_limit_the_best_solution_and_the_best_bound_of_any_run_are_g
 def test_when_every_run_fails_the_defaults_get_a_try(tmp_path):
     answer, result = race(tmp_path, "crash", "vanish", defaults="optimal 17")
     assert (answer.objective, result.winners) == (17, (2,))
+
+
+@pytest.mark.parametrize(("defaults", "status"), [("optimal 17", "optimal"), ("vanish", "error")])
+def test_a_relieved_run_does_not_hide_that_all_others_have_failed(tmp_path, defaults, status):
+    class Relieving(fixed("spin")):
+        def pick(self, features):
+            return [Entry({"script": "spin"}, 0, relief=Relief(0.1, Entry({"script": "crash"}, 0)))]
+
+    with paceline.Stream(Actor(defaults, "spin", "crash"), cores=1, policy=Relieving) as stream:
+        assert stream.solve(write_model(tmp_path)).status == status
 
 
 def test_a_crash_of_all_is_reported_with_the_end_of_its_output_and_teaches_nothing(tmp_path):

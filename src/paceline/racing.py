@@ -67,7 +67,6 @@ class Racing:
         self._began = heat.now()
         self._deadline = self._began + (math.inf if terms.time_limit is None else terms.time_limit)
         self._spares = list(lineup.defaults)
-        self._relieved: set[int] = set()
         self._restarts = 0
         self._entered = 0
         self._allowance = 0.0
@@ -128,7 +127,7 @@ class Racing:
         due = [math.inf]
         for lane in self.board.running():
             relief = lane.entry.relief
-            if relief is None or lane.number in self._relieved or self.board.awaits_defaults():
+            if relief is None or lane.relieved or self.board.awaits_defaults():
                 continue
             # With less than half of the time left, a fresh run would not catch up.
             if (when := self._began + relief.after) > (self._began + self._deadline) / 2:
@@ -136,7 +135,7 @@ class Racing:
             if when > self._heat.now() + _CLOCK_SLACK:
                 due.append(when)
                 continue
-            self._relieved.add(lane.number)
+            lane.relieved = True
             self._heat.stop(lane.number)
             self._start(relief.entry)
             due.append(when)  # so that the new run's own relief is looked at next
@@ -157,7 +156,7 @@ class Racing:
             self._heat.stop(lane.number, self._allowance if self._may_still_win(lane) else 0.0)
 
     def _may_still_win(self, lane: Lane) -> bool:
-        return lane.number < self._entered and lane.number not in self._relieved
+        return lane.number < self._entered and not lane.relieved
 
     def _wait_for_all(self) -> None:
         self._restarts = _MOST_RESTARTS

@@ -22,6 +22,7 @@ class Lane:
     best: Claim | None = None  # its best solution
     bound: float | None = None
     end: End | None = None
+    relieved: bool = False  # stopped in mid-race, to make room for another run
 
     @property
     def status(self) -> Status | None:
@@ -115,7 +116,7 @@ class Scoreboard:
         running = self.running()
         if any(lane.entry.config in self._defaults for lane in running) or self.finishers():
             return False
-        return self.awaits_defaults() or not (running or self._sound())
+        return self.awaits_defaults() or not (running or self._went_the_distance())
 
     def confirmed(self) -> list[tuple[Config, Status]]:
         """Claims of infeasible or unbounded by other configs that the defaults have agreed to."""
@@ -138,14 +139,15 @@ class Scoreboard:
             f"a run claims {lane.status}, which the defaults have not confirmed"
             for lane in self._standing()[:1]
         )
-        if held:
+        if held and (self._went_the_distance() or out_of_time):
             best = min(held, key=lambda verdict: self._referee.cost(verdict.claim))
             claim = replace(best.claim, status=Status.FEASIBLE, bound=self._bound(best.claim))
             return Verdict(claim, best.lane, note)
-        if self._sound() or not self.lanes or (note and out_of_time):
+        if self._went_the_distance() or not self.lanes or (out_of_time and (note or self._sound())):
             return Verdict(Claim(Status.TIMEOUT, bound=self._bound(None)), note=note)
         # The defaults' failure is the one that the user would have met without us.
-        failed = [lane for lane in self.lanes if lane.status not in WITHOUT_OPTIMUM] or self.lanes
+        tried = [lane for lane in self.lanes if not lane.relieved] or self.lanes
+        failed = [lane for lane in tried if lane.status not in WITHOUT_OPTIMUM] or tried
         lane = max(failed, key=lambda lane: lane.entry.config in self._defaults)
         cause = self._run(lane, []).note
         return Verdict(Claim(Status.ERROR), lane, "; ".join(filter(None, (note, cause))))
@@ -180,6 +182,10 @@ class Scoreboard:
             and (lane.end is None or lane.end.cause in (Cause.RETURNED, Cause.STOPPED))
         ]
 
+    def _went_the_distance(self) -> bool:
+        """Whether a sound run was left to use all its time, so that not every run has failed."""
+        return any(not lane.relieved for lane in self._sound())
+
     def _is_believed(self, lane: Lane) -> bool:
         config = lane.entry.config
         return config in self._defaults or bool(lane.status and self._trusts(config, lane.status))
@@ -191,7 +197,9 @@ class Scoreboard:
             for other in self.lanes:
                 if other.entry.config in self._defaults and other.status is Status.OPTIMAL:
                     return f"it claims {lane.status}, but the defaults solve the instance"
-        return self._witness and self._referee.contradiction(lane.end.claim, self._witness.claim)
+        if self._witness is None:
+            return None
+        return self._referee.contradiction(lane.end.claim, self._witness.claim)
 
     def _bound(self, best: Claim | None) -> float | None:
         """The tightest bound of a sound run that the best solution does not refute."""

@@ -55,6 +55,16 @@ def test_paths_are_answered_as_they_arrive_and_an_interrupt_keeps_the_races(tmp_
         assert [row.objective for row in store.races("highs") if row.purpose == "answer"] == [1, 2]
 
 
+@pytest.mark.parametrize("options", [["--json"], ["--cores", "16"]])
+def test_a_reader_that_hangs_up_ends_the_command_in_silence(tmp_path, options):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*PACELINE, "solve", "-", *options], **pipes) as process:
+        process.stdout.close()
+        process.stdin.write(f"{write_model(tmp_path)}\n".encode())
+        process.stdin.flush()
+        assert (process.wait(), process.stderr.read()) == (141, b"")
+
+
 def test_a_terminal_gets_colours_and_a_file_name_cannot_steer_it(tmp_path):
     models = [write_model(tmp_path, name=name) for name in ("[red]a.lp", "b\x1b[2J.lp")]
     screen, terminal = pty.openpty()

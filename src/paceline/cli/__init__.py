@@ -1,5 +1,6 @@
 """The command line. Each command is one module, imported only when it is called."""
 
+import os
 import sys
 
 from cyclopts import App, CycloptsError
@@ -22,7 +23,7 @@ COMMANDS = {
     "serve": "Solve instances sent over HTTP.",
 }
 
-EXIT_FAILED, EXIT_WRONG_CALL, EXIT_INTERRUPTED = 1, 2, 130
+EXIT_FAILED, EXIT_WRONG_CALL, EXIT_INTERRUPTED, EXIT_PIPE_CLOSED = 1, 2, 130, 141
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -38,7 +39,12 @@ def main(arguments: list[str] | None = None) -> int:
     for place, (name, summary) in enumerate(COMMANDS.items()):
         app.command(f"paceline.cli.{name}:{name}", name=name, help=summary, sort_key=place)
     try:
-        return int(app(arguments) or 0)
+        status = int(app(arguments) or 0)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+        return EXIT_PIPE_CLOSED
     except CycloptsError:  # already printed
         return EXIT_WRONG_CALL
     except (PacelineError, OSError) as error:

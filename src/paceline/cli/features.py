@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from paceline.cancel import Cancel
 from paceline.cli import EXIT_FAILED
 from paceline.cli.display import plain_text
-from paceline.cli.options import JsonFlag, Pins, parse_pins, print_json
+from paceline.cli.options import InstancePath, JsonFlag, Pins, parse_pins, print_json
 from paceline.cli.paths import find_instances
 from paceline.errors import InstanceError
 from paceline.records import Config, Features
@@ -18,9 +18,7 @@ from paceline.tracks.reading import ReadingRoom
 
 
 def features(
-    *instances: Annotated[
-        Path, Parameter(help="Files, folders, or - for paths on standard input.")
-    ],
+    *instances: InstancePath,
     solver: Annotated[
         str | None, Parameter(help="Whose reader to use. The default follows the instance's kind.")
     ] = None,

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Flag = Annotated[bool, Parameter(negative=())]
 JsonFlag = Annotated[Flag, Parameter(help="Print one JSON object a line.")]
+InstancePath = Annotated[Path, Parameter(help="Files, folders, or - for paths on standard input.")]
 StorePath = Annotated[
     Path | None,
     Parameter(help="The SQLite file. By default PACELINE_STORE, else one in your data folder."),
@@ -30,15 +31,17 @@ Pins = Annotated[
     ),
 ]
 
+_SOLVER_HELP = (
+    "highs, scip, cpsat, cplex, gurobi, cadical, anneal, several joined by commas, or a TOML file. "
+    "The default follows the instance's kind."
+)
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?", re.IGNORECASE)
 
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class SolverOptions:
-    solver: str | None = None
-    """highs, scip, cpsat, cplex, gurobi, cadical, anneal, several joined by commas, or a TOML
-    file. The default follows the instance's kind."""
+    solver: Annotated[str | None, Parameter(help=_SOLVER_HELP)] = None
     cores: int | None = None
     """The thread budget. By default, the physical cores that this process may use."""
     threads: int = 1

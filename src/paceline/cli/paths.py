@@ -34,9 +34,11 @@ def find_instances(given: Sequence[Path], solver: str | None) -> tuple[str, Iter
 
 
 def _listed() -> Iterator[Path]:
-    for line in sys.stdin.buffer:
-        if name := os.fsdecode(line).removeprefix("\ufeff").strip():
-            yield Path(name)
+    # Not `sys.stdin` itself: Python aborts if it exits while another thread is waiting on that.
+    with open(sys.stdin.fileno(), "rb", closefd=False) as lines:
+        for line in lines:
+            if name := os.fsdecode(line).removeprefix("\ufeff").strip():
+                yield Path(name)
 
 
 def expand(paths: Iterable[Path], suffixes: Sequence[str]) -> Iterator[Path]:

@@ -5,16 +5,14 @@ from cyclopts import Parameter
 
 from paceline.cli import EXIT_FAILED
 from paceline.cli.display import show
-from paceline.cli.options import Flag, JsonFlag, StreamOptions, print_json
+from paceline.cli.options import Flag, InstancePath, JsonFlag, StreamOptions, print_json
 from paceline.cli.paths import find_instances
 from paceline.errors import UsageError
 from paceline.records import Status
 
 
 def solve(
-    *instances: Annotated[
-        Path, Parameter(help="Files, folders, or - for paths on standard input.")
-    ],
+    *instances: InstancePath,
     options: StreamOptions | None = None,
     start: Annotated[Path | None, Parameter(help="A solution that every run starts from.")] = None,
     out: Annotated[Path | None, Parameter(help="A folder for solutions and winners' logs.")] = None,

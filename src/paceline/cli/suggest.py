@@ -8,7 +8,15 @@ from cyclopts import Parameter
 from paceline.arena import Arena
 from paceline.cli import EXIT_FAILED
 from paceline.cli.display import plain_text
-from paceline.cli.options import Flag, JsonFlag, Pins, StorePath, parse_pins, print_json
+from paceline.cli.options import (
+    Flag,
+    InstancePath,
+    JsonFlag,
+    Pins,
+    StorePath,
+    parse_pins,
+    print_json,
+)
 from paceline.cli.paths import find_instances
 from paceline.coach import gather
 from paceline.delivery import Delivery
@@ -21,9 +29,7 @@ _SHOWN_NEIGHBOURS = 3
 
 
 def suggest(
-    *instances: Annotated[
-        Path, Parameter(help="Files, folders, or - for paths on standard input.")
-    ],
+    *instances: InstancePath,
     solver: Annotated[str | None, Parameter(help="By default, the one for their kind.")] = None,
     set: Pins = (),
     store: StorePath = None,

@@ -8,8 +8,9 @@ import pytest
 import paceline
 from paceline.errors import UsageError
 from paceline.problems.families import generate
-from paceline.records import Status
+from paceline.records import Claim, Status
 from paceline.resources import USEFUL_WIDTH
+from paceline.solvers.base import Installation
 from paceline.space import Categorical, Space
 from tests.actors import Actor, stream_of, write_model
 from tests.processes import eventually
@@ -141,3 +142,38 @@ def test_the_users_own_features_are_recorded(tmp_path):
 def test_a_wrong_call_names_its_cause(options, message):
     with pytest.raises(UsageError, match=message):
         paceline.Stream(**options)
+
+
+def test_a_working_folder_that_is_removed_costs_only_the_paths_within_it(tmp_path, monkeypatch):
+    (folder := tmp_path / "gone").mkdir()
+    with stream_of("optimal 17")[0] as stream:
+        monkeypatch.chdir(folder)
+        folder.rmdir()
+        assert "working folder" in stream.solve("model.lp").error
+        assert stream.solve(write_model(tmp_path)).objective == 17
+
+
+def test_a_solution_file_does_not_replace_its_instance(tmp_path):
+    (instance := tmp_path / "numbers.txt").write_text("1 2 3")
+    solver = paceline.FunctionSolver(lambda *_: Claim(Status.OPTIMAL, [3]), Space())
+    with paceline.Stream(solver, cores=1) as stream:
+        answer = stream.solve(instance, out=tmp_path)
+    assert (instance.read_text(), answer.solution_file.read_text()) == ("1 2 3", "[3]\n")
+
+
+def test_a_stream_keeps_its_champion_when_the_solver_is_upgraded(tmp_path):
+    class Upgraded(Actor):
+        def warm(self, settings):
+            return Installation(version="2", missing=("dropped",))
+
+    solver = Actor("sleep 0.3; optimal 17", "optimal 17")
+    with paceline.Stream(solver, cores=2) as stream:
+        eventually(
+            lambda: stream.solve(write_model(tmp_path)) and stream.champion != solver.space.default
+        )
+    upgraded = Upgraded("unused")
+    added = [Categorical(name, ("a", "b"), "a") for name in ("dropped", "added")]
+    upgraded.space = Space([solver.space.parameters["script"], *added])
+    with paceline.Stream(upgraded, cores=2) as stream:
+        assert stream.champion == {"script": "optimal 17", "added": "a"}
+        assert stream.solve(write_model(tmp_path)).objective == 17

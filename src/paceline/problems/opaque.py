@@ -38,7 +38,7 @@ class Opaque:
         return duals if isinstance(duals, Mapping) else {}
 
     def write_solution(self, solution: Any, stem: Path) -> Path:
-        path = stem.with_name(f"{stem.name}.txt")
+        path = stem.with_name(f"{stem.name}.sol")
         path.write_text(f"{solution}\n", encoding="utf-8")
         return path
 

@@ -33,9 +33,13 @@ class ReadingRoom:
 
     def read(self, path: Path, timeout: float | None, cancel: Cancel) -> tuple[Instance, Features]:
         """Parse `path`. Raises InstanceError, or TimeoutError after `timeout` seconds."""
+        try:
+            directory = path.anchor or Path.cwd()
+        except FileNotFoundError:
+            raise InstanceError(f"{path}: the working folder has been removed") from None
         with self._borrow() as child, cancel.calling(child.kill):
             try:
-                child.channel.send((Path.cwd(), path))
+                child.channel.send((directory, path))
                 if answered := child.channel.poll(timeout and min(timeout, 1e6)):
                     pickled = child.channel.recv_bytes()
             except (EOFError, OSError):

@@ -28,7 +28,7 @@ class Answer:
     """What the referee verified."""
     error: str | None = None
     note: str | None = None
-    """A claim that could not be confirmed in time."""
+    """A claim that could not be confirmed in time, or which of a file's instances this is."""
     solution_file: Path | None = None
     run_folder: Path | None = None
     """Holds the winner's log and the files that it wrote."""
@@ -100,7 +100,7 @@ def answer_of(
         claim.objective,
         claim.bound,
         checked=claim.checked,
-        note=verdict.note or None,
+        note=verdict.note or getattr(instance, "note", None),
         _problem=instance,
         _claim=claim,
     )

@@ -17,7 +17,10 @@ class Checked:
 
 
 class Instance(Protocol):
-    """A parsed instance. It is pickled to each run, and checks without any solver's code."""
+    """A parsed instance. It is pickled to each run, and checks without any solver's code.
+
+    If it has a `note`, its answer carries that.
+    """
 
     @property
     def sense(self) -> Sense: ...

@@ -8,10 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from paceline.answer import answer_of
 from paceline.errors import InstanceError, SolutionError, UsageError
 from paceline.problems.families import FAMILIES
 from paceline.problems.landscape.flowshop import TOTAL_COMPLETION_TIME
 from paceline.problems.landscape.reader import LandscapeReader
+from paceline.records import Claim, Status
+from paceline.scoreboard import Verdict
 from tests.problems.landscape.makers import make
 
 QAP = "3\n\n0 1 2\n1 0 3\n2 3 0\n\n0 5 6\n7 0 8\n9 1 0\n"
@@ -63,6 +66,16 @@ def test_the_check_says_which_of_a_files_instances_it_was():
     assert (checked.objective, checked.parts[1]) == (18, "makespan of instance 2 of 2")
     with pytest.raises(InstanceError, match="has no instance 3; it holds 2"):
         parse("a.txt", text, instance=3)
+
+
+def test_the_answer_says_that_a_file_holds_further_instances():
+    def note(text):
+        return answer_of(
+            "a", 1.0, parse("a.txt", text), Verdict(Claim(Status.TIMEOUT)), [], None
+        ).note
+
+    assert note(TAILLARD) is None
+    assert "1 of 10 in the file; --set instance=N" in note(TAILLARD * 10)
 
 
 def test_machines_may_be_counted_from_one():

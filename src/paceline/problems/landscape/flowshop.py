@@ -41,6 +41,12 @@ class FlowShop(PermutationLandscape):
     def effort(self) -> float:
         return 20 + self.times.size * (0.13 if self.criterion == MAKESPAN else 0.25)
 
+    @property
+    def note(self) -> str | None:
+        number, count = self.origin
+        advice = "--set instance=N takes another"
+        return f"this is flow shop {number} of {count} in the file; {advice}" if count > 1 else None
+
     def objective(self, solution: Array) -> float:
         ends = _completion_times(self.times[solution])[:, -1]
         return int(ends[-1] if self.criterion == MAKESPAN else ends.sum())

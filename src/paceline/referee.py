@@ -36,8 +36,9 @@ class Referee:
         objective = claim.objective if checked.objective is None else checked.objective
         if objective is not None and not math.isfinite(objective):
             raise SolutionError(f"the objective is {objective}")
-        if None not in (objective, claim.objective) and not self._agree(objective, claim.objective):
-            raise SolutionError(f"its objective is {objective}, not the stated {claim.objective}")
+        stated = claim.objective
+        if objective is not None and stated is not None and not self._agree(objective, stated):
+            raise SolutionError(f"its objective is {objective}, not the stated {stated}")
         parts = (*checked.parts, *claim.checked)
         return replace(claim, objective=objective, bound=bound, checked=parts)
 

@@ -152,7 +152,7 @@ class Stream:
         """Those of a race with these arguments. Raises the UsageError that `solve` would."""
         if not self._closer.alive or self._owner != os.getpid():
             raise UsageError("this stream is closed, or belongs to the process that opened it")
-        given = {"time_limit": time_limit, "gap": gap}
+        given: dict[str, Any] = {"time_limit": time_limit, "gap": gap}
         terms = replace(self._terms, **{k: v for k, v in given.items() if v is not None})
         if terms.time_limit is None and self.lineup.needs_time_limit:
             raise UsageError(f"'{self.lineup.name}' aims at quality, so it needs a --time-limit")

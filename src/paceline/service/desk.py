@@ -1,5 +1,6 @@
 """The queue of jobs: each is accepted once, raced in its turn, and ended once."""
 
+import logging
 import secrets
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,11 +15,12 @@ import msgspec
 from paceline.answer import Answer
 from paceline.cancel import Cancel
 from paceline.errors import CancelledError, PacelineError, StoreError
-from paceline.ledger import log
 from paceline.records import Status
 from paceline.service.book import Job, JobBook, Retention
 from paceline.service.uploads import Limits, Uploads
 from paceline.stream import Stream
+
+log = logging.getLogger("paceline")
 
 
 class QueueFullError(PacelineError):

@@ -38,10 +38,11 @@ def load_solver(name: str | Path) -> Solver:
 
 def load_solvers(choice: SolverChoice) -> list[Solver]:
     """One solver or several, as objects or as names joined by commas."""
-    if isinstance(choice, Path) or (isinstance(choice, str) and Path(choice).is_file()):
-        return [load_solver(choice)]
     if isinstance(choice, str):
-        return [load_solver(name) for name in choice.split(",")]
+        names = [choice] if Path(choice).is_file() else choice.split(",")
+        return [load_solver(name) for name in names]
+    if isinstance(choice, Path):
+        return [load_solver(choice)]
     return list(choice) if isinstance(choice, Sequence) else [choice]
 
 

@@ -144,7 +144,7 @@ class Store(Database):
             f"WHERE stream = {_STREAM_ID} GROUP BY purpose, status",
             [stream],
         )
-        return [(Purpose(purpose), Status(status), *sums) for purpose, status, *sums in rows]
+        return [(Purpose(row[0]), Status(row[1]), row[2], row[3]) for row in rows]
 
     def put_ruling(self, stream: str, ruling: str, config: Config) -> None:
         self.query(

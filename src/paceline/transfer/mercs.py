@@ -72,7 +72,7 @@ class _Tree:
 
     def predict(self, row: Floats, column: str) -> Floats:
         outputs: Floats = self._model.predict(row[None, self.inputs]).ravel()
-        return outputs[self.owners[self.targets] == column]
+        return outputs[np.flatnonzero(self.owners[self.targets] == column)]
 
 
 class Mercs:

@@ -115,9 +115,10 @@ class Tsp(PermutationLandscape):
 
 @lru_cache(maxsize=1)  # not on the instance, which is pickled to every run
 def _matrix(tsp: Tsp) -> Array:
-    cities = np.arange(tsp.size)
-    blocks = np.array_split(cities, tsp.size // 16 + 1)  # keeps the temporaries in the cache
-    return np.concatenate([tsp.distances(block[:, None], cities) for block in blocks])
+    cities, matrix = np.arange(tsp.size), np.empty((tsp.size, tsp.size), np.int32)
+    for block in np.array_split(cities, tsp.size // 16 + 1):  # keeps the temporaries in the cache
+        matrix[block] = tsp.distances(block[:, None], cities)
+    return matrix
 
 
 def _city(tour: Array, position: int) -> Any:

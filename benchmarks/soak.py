@@ -155,7 +155,7 @@ def kills(folder, scratch, count):
         (models := folder / f"models-{kill}").mkdir()
         optima = {str(write_model(models, n, f"{n}.lp")): n for n in range(MODELS_A_KILL)}
         anywhere = kill % 3 == 0  # the others fall among the races, where the writing is
-        delay = rng.uniform(0, lifetime if anywhere else 0.1)
+        delay = rng.uniform(0, lifetime if anywhere else 0.3)
         answers, complaints, seconds = solve_until_killed(models, store, not anywhere, delay)
         lifetime = lifetime if anywhere else seconds
         tally["Before any answer"] += not answers

@@ -132,6 +132,7 @@ def test_the_users_own_features_are_recorded(tmp_path):
     [
         ({"solver": "glpk"}, "no solver is named 'glpk'"),
         ({"solver": "highs,cadical"}, "cannot race each other"),
+        ({"solver": [Actor("spin"), paceline.FunctionSolver(print, Space())]}, "cannot race"),
         ({"cores": 0}, "cores"),
         ({"cores": 2, "threads": 3}, "threads"),
         ({"time_limit": 0}, "time limit"),

@@ -8,7 +8,7 @@ from typing import Any
 
 from paceline.cancel import Cancel
 from paceline.errors import InstanceError, SolutionError, UsageError
-from paceline.lineup import Lineup
+from paceline.lineup import Lineup, common_reader
 from paceline.problems.base import Instance
 from paceline.records import Features, Value
 from paceline.resources import default_cores
@@ -36,7 +36,7 @@ class Arena:
             solvers = [adjusted(solvers[0], {**(own_defaults or {}), **(settings or {})})]
         with ExitStack() as started:
             # First, so that it warms up while the solvers do.
-            self._reading = started.enter_context(closing(ReadingRoom(solvers[0].reader)))
+            self._reading = started.enter_context(closing(ReadingRoom(common_reader(solvers))))
             self.track = track or started.enter_context(closing(_new_track(cluster)))
             self.lineup = Lineup(solvers, self.track, settings, own_defaults)
             self._reading.wait_until_warm()

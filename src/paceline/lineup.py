@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from paceline.errors import UsageError
+from paceline.problems.base import Reader
 from paceline.records import Aim, Config, Value
 from paceline.solvers.base import Installation, Solver
 from paceline.space import Space, choice_of_spaces
@@ -35,8 +36,7 @@ class Lineup:
         own_defaults: Mapping[str, Value] | None = None,
     ) -> None:
         self.name = ",".join(solver.name for solver in solvers)
-        # Of several solvers, the one that takes the fewest kinds of file says what all take.
-        self.reader = min((s.reader for s in solvers), key=lambda reader: len(reader.suffixes))
+        self.reader = common_reader(solvers)
         self.aim = solvers[0].aim
         _check_compatible(solvers)
         if own_defaults and len(solvers) > 1:
@@ -73,6 +73,11 @@ class Lineup:
         return member.solver, member.fixed | own
 
 
+def common_reader(solvers: Sequence[Solver]) -> Reader:
+    """Of several solvers, the one that takes the fewest kinds of file says what all take."""
+    return min((solver.reader for solver in solvers), key=lambda reader: len(reader.suffixes))
+
+
 def _within(solver: str, values: Mapping[str, Value]) -> Config:
     prefix = f"{solver}."
     return {name[len(prefix) :]: value for name, value in values.items() if name.startswith(prefix)}
@@ -84,7 +89,9 @@ def _check_compatible(solvers: Sequence[Solver]) -> None:
         raise UsageError("a solver is named twice")
     for other in others:
         kinds = set(first.reader.suffixes), set(other.reader.suffixes)
-        if other.aim != first.aim or not (kinds[0] <= kinds[1] or kinds[1] <= kinds[0]):
+        nested = kinds[0] <= kinds[1] or kinds[1] <= kinds[0]
+        # A reader without suffixes passes on the file itself, and any other a parsed instance.
+        if other.aim != first.aim or not nested or any(kinds) != all(kinds):
             raise UsageError(
                 f"'{first.name}' and '{other.name}' cannot race each other: "
                 "they differ in their aim or in the instances that they take"

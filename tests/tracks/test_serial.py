@@ -8,6 +8,7 @@ from paceline.cancel import Cancel
 from paceline.errors import CancelledError
 from paceline.lineup import Lineup
 from paceline.problems.base import Checked
+from paceline.problems.opaque import OpaqueReader
 from paceline.racing import Racing, Terms
 from paceline.records import Aim, Claim, Ending, Entry, Sense, Status
 from paceline.solvers.base import Installation
@@ -28,7 +29,7 @@ def racing(cpu, time_limit=None):
             return Checked(solution, ("number",))
 
     class Worker:
-        name, space, reader, aim, parallel = "worker", Space(), None, Aim.RUNTIME, False
+        name, space, reader, aim, parallel = "worker", Space(), OpaqueReader(), Aim.RUNTIME, False
 
         def warm(self, settings):
             return Installation()

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from paceline.errors import UsageError
+from paceline.lineup import common_reader
 from paceline.solvers.registry import default_solver, load_solvers
 from paceline.textfiles import format_suffix
 
@@ -22,7 +23,7 @@ def find_instances(given: Sequence[Path], solver: str | None) -> tuple[str, Iter
         raise UsageError("name at least one instance: a file, a folder, or - for standard input")
     if STANDARD_INPUT not in given:
         solver = solver or default_solver(list(expand(given, ())))
-        suffixes = load_solvers(solver)[0].reader.suffixes
+        suffixes = common_reader(load_solvers(solver)).suffixes
         if not (found := list(expand(given, suffixes))):
             kinds = f" ({' '.join(suffixes)})" if suffixes else ""
             raise UsageError(f"{given[0]}: holds no instance for the solver '{solver}'{kinds}")
@@ -30,7 +31,7 @@ def find_instances(given: Sequence[Path], solver: str | None) -> tuple[str, Iter
     arriving = chain.from_iterable(_listed() if p == STANDARD_INPUT else [p] for p in given)
     first = [] if solver else [path for _, path in zip(range(1), arriving, strict=False)]
     solver = solver or default_solver(list(expand(first, ())))
-    return solver, expand(chain(first, arriving), load_solvers(solver)[0].reader.suffixes)
+    return solver, expand(chain(first, arriving), common_reader(load_solvers(solver)).suffixes)
 
 
 def _listed() -> Iterator[Path]:

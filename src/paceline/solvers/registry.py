@@ -38,12 +38,11 @@ def load_solver(name: str | Path) -> Solver:
 
 def load_solvers(choice: SolverChoice) -> list[Solver]:
     """One solver or several, as objects or as names joined by commas."""
-    if isinstance(choice, str):
-        names = [choice] if Path(choice).is_file() else choice.split(",")
-        return [load_solver(name) for name in names]
-    if isinstance(choice, Path):
-        return [load_solver(choice)]
-    return list(choice) if isinstance(choice, Sequence) else [choice]
+    if isinstance(choice, Sequence) and not isinstance(choice, str):
+        return list(choice)
+    if isinstance(choice, str) and not Path(choice).is_file():
+        return [load_solver(name) for name in choice.split(",")]
+    return [load_solver(choice) if isinstance(choice, str | Path) else choice]
 
 
 def default_solver(instances: Sequence[Path]) -> str:

@@ -7,6 +7,11 @@ import pytest
 import paceline
 from paceline.errors import UsageError
 from paceline.records import Ending, Entry, Status
+from paceline.solvers.cadical import Cadical
+from paceline.solvers.command import CommandSolver
+from paceline.solvers.command.dimacs import Dimacs
+from paceline.space import Space
+from tests.actors import fixed
 from tests.processes import eventually, is_gone
 from tests.solvers.command.programs import write_instance, write_solver
 
@@ -141,3 +146,19 @@ def test_a_program_that_cannot_be_started_is_named_in_the_answer(tmp_path):
     assert answer.status is Status.ERROR
     assert "program" in answer.error
     assert "#!" in answer.error
+
+
+def test_a_program_races_a_ready_solver_whose_reader_has_read_the_formula(tmp_path):
+    (formula := tmp_path / "a.cnf").write_text("p cnf 1 1\n1 0\n")
+    program = CommandSolver(["sh", "-c", "echo s SATISFIABLE; echo v 1 0"], Space(), Dimacs())
+
+    class ProgramAlone(fixed("")):
+        def __init__(self, rules):
+            self.champion = {"solver": "sh"}
+
+        def pick(self, features):
+            return [Entry(self.champion, 0)]
+
+    with paceline.Stream([Cadical(), program], cores=1, policy=ProgramAlone) as stream:
+        answer = stream.solve(formula)
+    assert (answer.config, answer.values) == ({"solver": "sh"}, {"1": True})

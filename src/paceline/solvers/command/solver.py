@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from paceline.errors import UsageError
 from paceline.problems.opaque import Given
@@ -87,6 +88,8 @@ class CommandSolver:
         return Installation()
 
     def solve(self, instance: Given, job: Job, folder: Path, report: Report) -> Claim:
+        if not hasattr(instance, "content"):  # in a mixed race, another solver's reader has read it
+            instance = cast(Given, self.reader.convert(instance))
         values = _run_values(instance, job) | {"instance": self._output.argument(instance, folder)}
         words = fill(self.command, values, self._switches.words(job.config))
         (folder / COMMAND_FILE).write_text(f"{shlex.join(words)}\n", errors="surrogateescape")

@@ -87,6 +87,7 @@ def test_a_terminal_gets_colours_and_a_file_name_cannot_steer_it(tmp_path):
         (["solve", "a.lp", "--memory-limit", "lots"], "not a size"),
         (["solve", "a.lp", "--cores", "two"], "two"),
         (["solve", "a.lp", "--policy", "best"], "no policy"),
+        (["solve", "a.lp", "--stream", "caf\udce9"], "not UTF-8"),
         (["export"], "no store"),
     ],
 )
@@ -103,6 +104,13 @@ def test_status_and_export_show_the_champion_in_a_file_that_highs_reads(tmp_path
     highs = highspy.Highs()
     assert highs.readOptions(str(tmp_path / "best.opt")) == highspy.HighsStatus.kOk
     assert highs.getOptionValue("mip_allow_restart")[1] is False
+
+
+def test_an_export_never_overwrites_the_store(tmp_path, call, store_path):
+    call("solve", write_model(tmp_path), "--cores", 1)
+    for command in (["export", "--out"], ["experience", "export"]):
+        assert "the store itself" in call(*command, store_path, status=2)
+    assert call("status", "--json")[0]["races"] == 1
 
 
 def test_a_suggestion_is_a_settings_file_that_solve_takes(tmp_path, call):

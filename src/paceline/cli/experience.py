@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from paceline.cli.display import plain_text
-from paceline.cli.options import JsonFlag, StorePath, print_json
+from paceline.cli.options import JsonFlag, StorePath, print_json, write_or_print
 from paceline.coach import stored_experience
 from paceline.solvers.registry import READY_SOLVERS
 from paceline.store import Store, default_path
@@ -43,11 +43,7 @@ def export(
     store: StorePath = None,
 ) -> None:
     """Write what the store has learned: features, configs and results, but no instance or path."""
-    text = write_experience(_stored(store, solver))
-    if out is None:
-        print(text, end="")
-    else:
-        out.write_text(text, encoding="utf-8")
+    write_or_print(write_experience(_stored(store, solver)), out, store)
 
 
 @experience.command(name="import")

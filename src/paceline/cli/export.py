@@ -3,7 +3,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from paceline.cli.options import JsonFlag, StorePath, StreamName, print_json
+from paceline.cli.options import JsonFlag, StorePath, StreamName, print_json, write_or_print
 from paceline.errors import UsageError
 from paceline.solvers.registry import load_solver, load_solvers
 from paceline.store import Store
@@ -29,7 +29,4 @@ def export(
             f"'{row.solver}' is written in Python and has no settings file; use --json"
         )
     text = load_solver(row.champion_solver).write_settings(row.champion_settings)
-    if out is None:
-        return print(text, end="")
-    out.write_text(text, encoding="utf-8")
-    return None
+    return write_or_print(text, out, store)

@@ -117,6 +117,18 @@ def _parse_pin(text: str) -> tuple[str, str]:
     return name, value
 
 
+def write_or_print(text: str, out: Path | None, store: Path | None) -> None:
+    """Write what has been read from `store` to the file `out`, or else to standard output."""
+    from paceline.store import default_path
+
+    if out is None:
+        print(text, end="")
+    elif out.exists() and out.samefile((store or default_path()).expanduser()):
+        raise UsageError(f"{out}: this is the store itself; name another file to write to")
+    else:
+        out.write_text(text, encoding="utf-8")
+
+
 def print_json(line: object) -> None:
     """One line, flushed at once for whoever reads the pipe."""
     print(json.dumps(line, allow_nan=False), flush=True)

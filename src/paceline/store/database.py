@@ -101,6 +101,8 @@ class Database:
     def _plain_errors(self) -> Iterator[None]:
         try:
             yield
+        except UnicodeEncodeError as error:
+            raise UsageError(f"{error.object!r} is not UTF-8 text; choose another name") from error
         except (sqlite3.DatabaseError, OSError) as error:
             cause = getattr(error, "strerror", None) or error
             raise StoreError(f"{self.path}: the store cannot be used: {cause}") from error

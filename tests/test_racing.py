@@ -137,3 +137,17 @@ def test_a_track_that_the_caller_passes_stays_open(tmp_path):
                 solver, cores=1, policy=fixed("optimal 17"), track=track
             ) as stream:
                 assert stream.solve(write_model(tmp_path)).objective == 17
+
+
+def test_a_hopeless_run_is_relieved_in_mid_race(tmp_path):
+    class Relieving(fixed("spin")):
+        def pick(self, features):
+            last = Relief(0.4, Entry({"script": "optimal 17"}, 0))
+            relief = Relief(0.2, Entry({"script": "sleep 998"}, 0, relief=last))
+            return [*super().pick(features), Entry({"script": "sleep 999"}, 0, relief=relief)]
+
+    solver = Actor("spin", "sleep 998", "sleep 999", "optimal 17")
+    with paceline.Stream(solver, cores=2, policy=Relieving) as stream:
+        answer = stream.solve(write_model(tmp_path))
+    assert (answer.objective, answer.seconds >= 0.4) == (17, True)
+    assert endings(Relieving.races[0]) == [Ending.STOPPED] * 3 + [Ending.FINISHED]

@@ -12,6 +12,9 @@ from paceline.records import Config
 from paceline.space import ListedSpace
 
 DARING = 0.7  # how much of a weight's doubt a proposal bets on
+SHORTEST = 0.3  # of the stride
+SUCCESS = 0.4  # the share of their races that new configs should win
+STRIDE_RATE = 0.4
 _DRAWS = 192
 
 
@@ -21,6 +24,8 @@ class Scout:
     def __init__(self, levels: Levels, know: Callable[[Config], Known]) -> None:
         self._levels, self._space, self._know = levels, levels.space, know
         listed = self._space.configs if isinstance(self._space, ListedSpace) else []
+        self.stride = 1.0
+        """The largest share of the parameters that one proposal changes."""
         self._listed = [know(config) for config in listed]
         self._listed_rows = np.array([known.row for known in self._listed])
 
@@ -48,10 +53,15 @@ class Scout:
         ]
         return [self._know(config) for config in configs if config is not None]
 
+    def note(self, won: bool) -> None:
+        """Censored times do not say how bad a long step was, so its length follows its success."""
+        stride = self.stride * math.exp(STRIDE_RATE * (won - SUCCESS))
+        self.stride = min(max(stride, 2 / (len(self._levels.names) + 2)), 1.0)
+
     def _climb(
         self, base: Config, draws: Floats, rng: np.random.Generator
     ) -> Iterator[Config | None]:
-        """For each draw, `base` with a random number of the changes that the draw likes best."""
+        """For each draw, `base` with the changes that the draw likes best, up to a stride."""
         levels, parameters = self._levels, self._space.parameters
         # Back to the default is one more move for each parameter, with no effect.
         moves = [*levels.moves, *((name, parameters[name].default) for name in levels.names)]
@@ -60,7 +70,8 @@ class Scout:
         present = (draws * levels.encode(base)) @ by_owner
         effects = np.pad(draws @ levels.move_rows.T, ((0, 0), (0, len(levels.names))))
         gains = present[:, owners] - effects
-        most = np.exp(rng.uniform(0, np.log(len(levels.names) + 1), len(draws))).astype(int)
+        shares = self.stride * rng.uniform(SHORTEST, 1.0, len(draws))
+        most = np.ceil(shares * len(levels.names)).astype(int)
         for gain, order, steps in zip(gains, np.argsort(-gains), most.tolist(), strict=True):
             changes: Config = {}
             for move in order[: max(1, np.count_nonzero(gain > 1e-9))].tolist():

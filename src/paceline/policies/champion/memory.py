@@ -26,6 +26,7 @@ _NEAREST_RUNS = 12
 
 Ints = NDArray[np.intp]
 
+# Stored as raw bytes in the policy's state, so a change here needs a new format of the store.
 OBSERVATION = np.dtype(
     [
         ("race", "<i8"),  # the count of races before it
@@ -77,6 +78,9 @@ class Memory:
         if (found := self._ids.get(key)) is not None:
             return self.configs[found]
         return Known(config, key, self._levels.encode(config))
+
+    def is_new(self, config: Config) -> bool:
+        return config_key(config) not in self._ids
 
     def add(self, race: Race, threads: int) -> None:
         """Remember a race in which the usual run had `threads` threads."""
@@ -140,7 +144,7 @@ class Memory:
             self._features = np.pad(self._features, missing, constant_values=np.nan)
         values = np.array([features.get(name, np.nan) for name in self._names], np.float64)
         # Linear near zero and logarithmic beyond, so that shares and counts both behave.
-        return np.arcsinh(values).astype(np.float32)
+        return np.arcsinh(np.clip(values, -1e300, 1e300)).astype(np.float32)
 
     def retired(self) -> set[object]:
         """The keys of the configs that fail again and again, and have never finished."""
@@ -156,9 +160,9 @@ class Memory:
 
     def typical_features(self) -> Features:
         """The median of each feature over the latest races."""
-        recent = np.ma.masked_invalid(self._features[-32:])
-        medians = np.sinh(np.ma.median(recent, axis=0).filled(np.nan)) if recent.size else []
-        return {n: float(m) for n, m in zip(self._names, medians, strict=False) if np.isfinite(m)}
+        columns = zip(self._names, self._features[-32:].T, strict=True)
+        known = {name: column[~np.isnan(column)] for name, column in columns}
+        return {name: math.sinh(np.median(column)) for name, column in known.items() if len(column)}
 
     def _worth(self, first_runs: Ints) -> Floats:
         """Of each race, on a log scale: more for a recent one and for one with time at stake."""
@@ -233,5 +237,5 @@ def _standardised(table: NDArray[np.float32]) -> Floats:
     centred = np.where(missing, 0, filled - (filled.sum(axis=0) / counts).astype(np.float32))
     spreads = np.sqrt((centred**2).sum(axis=0) / counts)
     varied = spreads > 1e-4
-    scores = np.clip(centred[:, varied] / spreads[varied], -3, 3)
-    return scores.astype(np.float64) / math.sqrt(max(varied.sum(), 1))
+    scores: Floats = np.clip(centred[:, varied] / spreads[varied], -3, 3)
+    return np.asarray(scores, np.float64) / math.sqrt(max(varied.sum(), 1))

@@ -126,7 +126,7 @@ class Model:
                 rise, weight = view.reshape(2, -1) @ covariance.ravel()
                 ratio = prior.parts[name] / prior.usual_parts[name]
                 adapted[name] = prior.parts[name] * float(_step(rise, weight, ratio))
-        rise, weight = (np.bincount(prior.levels.owners, each) for each in by_column)
+        rise, weight = np.array([np.bincount(prior.levels.owners, each) for each in by_column])
         prior.parts = adapted
         prior.importance = prior.importance * _step(rise, weight, prior.importance)
 

@@ -16,21 +16,21 @@ from paceline.policies.champion.memory import MOST_RUNS, WINDOW, Known, Memory, 
 from paceline.policies.champion.model import Model
 from paceline.policies.champion.prior import Prior
 from paceline.policies.roster import Roster
-from paceline.records import Aim, Config, Entry, Race, Relief
+from paceline.records import Aim, Config, Ending, Entry, Race, Relief
 
 PROMOTION_DOUBT = 0.45  # standard deviations by which a new leader must be ahead
 PROOF_DOUBT = 1.4  # the same, before a leader is named champion in place of the defaults
 MOST_LEADERS = 8
 VETERANS = 16  # former winners, and
 PROPOSALS = 16  # new configs, from which a team is chosen
-PATIENCE = 30  # races without a promotion, after which new configs are tried ever less often
+PATIENCE = 40  # races without a promotion, after which new configs are tried ever less often
 YOUTH = 150  # races, over which curiosity fades
 ADAPT_EVERY = 4  # races, once the stream is no longer new
 DEFAULTS_EVERY = 40  # races
 PARALLEL_TRIAL_EVERY = 8  # races
 RACE_EVERY = 4  # races, while the solver's own parallel mode is the faster
 RELIEFS = 4
-RELIEF_DOUBT = 1.5  # standard deviations beyond the leader's expected log time, for the first
+RELIEF_DOUBT = 1.75  # standard deviations beyond the leader's expected log time, for the first
 RELIEF_STEP = 2.5  # times as late, for each further one
 SHORTEST_RELIEF = 0.1  # seconds
 
@@ -87,9 +87,17 @@ class Champion:
 
     def learn(self, race: Race) -> None:
         self._roster.bar_void_runs(race)
+        self._judge_stride(race)
         self._memory.add(race, self._rules.threads)
         self._leaders = self._allowed([*self._leaders, self._defaults])
         self._named = self._allowed([self._named, self._defaults])[0]
+
+    def _judge_stride(self, race: Race) -> None:
+        """By the first challenger, if it is new and either it or the leader has won."""
+        if len(race.runs) < 2 or Ending.LOST in (race.runs[0].ending, race.runs[1].ending):
+            return
+        if {0, 1} & set(race.winners) and self._memory.is_new(race.runs[1].entry.config):
+            self._scout.note(won=1 in race.winners)
 
     def _study(
         self, features: Mapping[str, float], size: int, is_practice: bool = False
@@ -135,9 +143,8 @@ class Champion:
 
     def _is_time_to_explore(self, model: Model, window: Window, veterans: int) -> bool:
         """Less often while nothing better turns up, and then rather where little is at stake."""
-        if veterans < max(self._rules.width, 2) or self._memory.is_stuck(window):
-            return True
-        if not self._memory.count:
+        is_short = veterans < max(self._rules.width, 2)
+        if is_short or not len(self._memory.runs) or self._memory.is_stuck(window):
             return True
         usual, expected = np.median(self._memory.runs["stake"]), model.log_time(self._leaders[0])[0]
         cheapness = math.sqrt(usual / math.exp(expected))
@@ -220,6 +227,7 @@ class Champion:
             "prior": self._prior.state(),
             "leaders": [changes(known.config) for known in self._leaders],
             "champion": changes(self._named.config),
+            "stride": self._scout.stride,
             "last": dict(self._last),
         }
 
@@ -229,7 +237,7 @@ class Champion:
         self._prior.restore(state["prior"])
         self._leaders = self._revive(state["leaders"])
         self._named = self._revive([state["champion"]])[0]
-        self._last = dict(state["last"])
+        self._scout.stride, self._last = state["stride"], dict(state["last"])
 
     def _revive(self, stored: list[Config]) -> list[Known]:
         return [*map(self._memory.know, self._roster.revive(stored).values())] or [self._defaults]

@@ -24,7 +24,7 @@ PARTS = {
 }
 USUAL_PARAMETERS = 20
 SIZE_POWER = 0.7  # in a larger space, each parameter is expected to matter less
-HARM, HARM_SPREAD = 0.08, 0.3  # of any change, as shares of one change's standard deviation
+HARM, HARM_SPREAD = 0.03, 0.1  # of any change, as shares of one change's standard deviation
 SMOOTH_REACH = 2.0
 ADVICE_TRUST = 0.8  # the share of the advised effects that is expected to hold here
 ADVICE_SPREAD = 0.8  # how far this stream may lean toward any one of the others

@@ -92,12 +92,13 @@ class JobBook:
 
     def end(self, job_id: str, result: bytes) -> None:
         """Only a job's first result counts."""
-        for ended in self._query(
-            "UPDATE jobs SET ended = ?, result = ? WHERE id = ? AND ended IS NULL "
-            "RETURNING id, ended, length(result)",
-            [time.time(), result, job_id],
-        ):
-            self._ended.append(ended)
+        now = time.time()
+        self._query(
+            "UPDATE jobs SET ended = ?, result = ? WHERE id = ? AND ended IS NULL",
+            [now, result, job_id],
+        )
+        if self._query("SELECT changes()") == [(1,)]:
+            self._ended.append((job_id, now, len(result)))
             self._bytes += len(result)
         self._drop_old()
 

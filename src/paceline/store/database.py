@@ -66,7 +66,7 @@ class Database:
 
     def _is_blank(self) -> bool:
         return self.query(
-            "SELECT (SELECT count(*) FROM sqlite_schema), * FROM pragma_user_version"
+            "SELECT (SELECT count(*) FROM sqlite_master), * FROM pragma_user_version"
         ) == [(0, 0)]
 
     def _create(self) -> None:
@@ -81,6 +81,11 @@ class Database:
         """Run one statement and fetch all its rows, so that no lock outlives the call."""
         with self._lock, self._plain_errors():
             return self._connection.execute(statement, parameters).fetchall()
+
+    def insert(self, statement: str, parameters: Sequence[Any]) -> int:
+        """Insert one row and return its id. RETURNING needs a newer SQLite than RHEL 9 has."""
+        with self._lock, self._plain_errors():
+            return self._connection.execute(statement, parameters).lastrowid or 0
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paceline.records import Config, Ending
-from paceline.store.store import _PAGE, _STREAM_ID, Store
+from paceline.store.store import PAGE, STREAM_ID, Store
 
 Records = NDArray[Any]
 """A structured array, in which an unknown number is NaN."""
@@ -50,14 +50,14 @@ def read_history(store: Store, stream: str) -> History:
     race_pages, run_pages, last = [np.empty(0, _RACE)], [np.empty(0, _RUN)], 0
     while rows := store.query(
         f"SELECT {', '.join(_RACE.names or ())} FROM races "
-        f"WHERE stream = {_STREAM_ID} AND id > ? ORDER BY id LIMIT {_PAGE}",
+        f"WHERE stream = {STREAM_ID} AND id > ? ORDER BY id LIMIT {PAGE}",
         [stream, last],
     ):
         race_pages.append(np.array(rows, _RACE))
         rows = store.query(
             "SELECT race, position, config, won, runs.seconds, cpu_seconds, runs.objective, "
             "ending = 'finished', ending = 'stopped' FROM races JOIN runs ON race = id "
-            f"WHERE stream = {_STREAM_ID} AND id BETWEEN ? AND ? ORDER BY id, position",
+            f"WHERE stream = {STREAM_ID} AND id BETWEEN ? AND ? ORDER BY id, position",
             [stream, rows[0][0], last := rows[-1][0]],
         )
         run_pages.append(np.array(rows, _RUN))
@@ -72,12 +72,12 @@ def _read_configs(store: Store, ids: NDArray[Any]) -> tuple[list[Config], NDArra
     """The configs, and at each id its position among them."""
     configs: list[Config] = [{}]
     places = np.zeros(ids.max(initial=0) + 1, int)
-    for start in range(0, len(ids), _PAGE):
+    for start in range(0, len(ids), PAGE):
         for config_id, changes in store.query(
             "SELECT id, changes FROM configs WHERE id IN (SELECT value FROM json_each(?))",
-            [msgspec.json.encode(ids[start : start + _PAGE].tolist()).decode()],
+            [msgspec.json.encode(ids[start : start + PAGE].tolist()).decode()],
         ):
-            if config := store._decode(changes):
+            if config := store.decode(changes):
                 places[config_id] = len(configs)
                 configs.append(config)
     return configs, places
@@ -89,7 +89,7 @@ def read_faults(store: Store, stream: str) -> list[Fault]:
     rows = store.query(
         "SELECT changes, ending, count(*), instance, runs.note, max(race) FROM races "
         "JOIN runs ON race = races.id JOIN configs ON configs.id = config "
-        f"WHERE stream = {_STREAM_ID} AND ending NOT IN ('finished', 'stopped') "
+        f"WHERE stream = {STREAM_ID} AND ending NOT IN ('finished', 'stopped') "
         "GROUP BY config, ending ORDER BY ending != 'void', ending, count(*) DESC",
         [stream],
     )

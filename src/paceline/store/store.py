@@ -12,18 +12,18 @@ from paceline.store.database import Database
 from paceline.store.rows import Purpose, RaceRow, StreamRow
 
 BARRED = "barred"
-_STREAM_ID = "(SELECT id FROM streams WHERE name = ?)"
-_PAGE = 2000  # races read under one lock, which writers have to wait for
+STREAM_ID = "(SELECT id FROM streams WHERE name = ?)"
+PAGE = 2000  # races read under one lock, which writers have to wait for
 
 
 class Store(Database):
     def streams(self) -> list[StreamRow]:
         rows = self.query("SELECT description FROM streams ORDER BY id")
-        return [self._decode(description, StreamRow) for (description,) in rows]
+        return [self.decode(description, StreamRow) for (description,) in rows]
 
     def find_stream(self, name: str) -> StreamRow | None:
         rows = self.query("SELECT description FROM streams WHERE name = ?", [name])
-        return self._decode(rows[0][0], StreamRow) if rows else None
+        return self.decode(rows[0][0], StreamRow) if rows else None
 
     def choose_stream(self, name: str | None) -> StreamRow:
         """The stream of that name, or without a name the only one."""
@@ -40,13 +40,15 @@ class Store(Database):
 
     def put_stream(self, stream: StreamRow) -> int:
         """Add or update a stream, and return its new revision."""
-        [(revision,)] = self.query(
-            "INSERT INTO streams VALUES (?, (SELECT coalesce(max(id), 0) + 1 FROM streams), 1, ?) "
-            "ON CONFLICT (name) DO UPDATE "
-            "SET revision = revision + 1, description = excluded.description RETURNING revision",
-            [stream.name, _encode(stream)],
-        )
-        return int(revision)
+        with self.transaction():
+            self.query(
+                "INSERT INTO streams "
+                "VALUES (?, (SELECT coalesce(max(id), 0) + 1 FROM streams), 1, ?) "
+                "ON CONFLICT (name) DO UPDATE "
+                "SET revision = revision + 1, description = excluded.description",
+                [stream.name, _encode(stream)],
+            )
+            return self.revision(stream.name)
 
     def revision(self, stream: str) -> int:
         rows = self.query("SELECT revision FROM streams WHERE name = ?", [stream])
@@ -54,21 +56,21 @@ class Store(Database):
 
     def state(self, stream: str, owner: str) -> Any:
         rows = self.query(
-            f"SELECT state FROM states WHERE stream = {_STREAM_ID} AND owner = ?", [stream, owner]
+            f"SELECT state FROM states WHERE stream = {STREAM_ID} AND owner = ?", [stream, owner]
         )
-        return self._decode(rows[0][0]) if rows else None
+        return self.decode(rows[0][0]) if rows else None
 
     def put_state(self, stream: str, owner: str, state: object) -> None:
         self.query(
-            f"REPLACE INTO states VALUES ({_STREAM_ID}, ?, ?)", [stream, owner, _encode(state)]
+            f"REPLACE INTO states VALUES ({STREAM_ID}, ?, ?)", [stream, owner, _encode(state)]
         )
 
     def put_race(self, stream: str, row: RaceRow, replacing: int | None = None) -> int:
         """Write a race and return its id. A config with a void run is noted as barred."""
         race = row.race
         with self.transaction():
-            [(race_id,)] = self.query(
-                f"REPLACE INTO races VALUES (?, {_STREAM_ID}{', ?' * 13}) RETURNING id",
+            race_id = self.insert(
+                f"REPLACE INTO races VALUES (?, {STREAM_ID}{', ?' * 13})",
                 [
                     *(replacing, stream, row.purpose.value, row.at, _storable(row.instance)),
                     *(row.status.value, row.seconds, row.objective, row.bound, _storable(row.note)),
@@ -88,25 +90,25 @@ class Store(Database):
                 )
                 if run.ending is Ending.VOID and entry.config:
                     self.put_ruling(stream, BARRED, entry.config)
-        return int(race_id)
+        return race_id
 
     def races(self, stream: str, after: int = 0) -> Iterator[RaceRow]:
         """A stream's races with ids above `after`, oldest first."""
         configs: dict[str, Config] = {}
 
         def config(changes: str) -> Config:
-            return configs.get(changes) or configs.setdefault(changes, self._decode(changes))
+            return configs.get(changes) or configs.setdefault(changes, self.decode(changes))
 
         last = after
         while rows := self.query(
             "SELECT races.*, changes FROM races JOIN configs ON configs.id = champion "
-            f"WHERE stream = {_STREAM_ID} AND races.id > ? ORDER BY races.id LIMIT {_PAGE}",
+            f"WHERE stream = {STREAM_ID} AND races.id > ? ORDER BY races.id LIMIT {PAGE}",
             [stream, last],
         ):
             run_rows = self.query(
                 "SELECT race, won, changes, seed, threads, ending, runs.seconds, cpu_seconds, "
                 "runs.objective, runs.bound, runs.note FROM races JOIN runs ON race = races.id "
-                f"JOIN configs ON configs.id = config WHERE stream = {_STREAM_ID} "
+                f"JOIN configs ON configs.id = config WHERE stream = {STREAM_ID} "
                 "AND races.id BETWEEN ? AND ? ORDER BY races.id, position",
                 [stream, rows[0][0], last := rows[-1][0]],
             )
@@ -126,12 +128,12 @@ class Store(Database):
             instance,
             Status(status),
             seconds,
-            Race(runs, winners, self._decode(features), Sense(sense)),
+            Race(runs, winners, self.decode(features), Sense(sense)),
             at,
             champion,
             objective,
             bound,
-            tuple(self._decode(checked)),
+            tuple(self.decode(checked)),
             note,
             plain_seconds,
             Purpose(purpose),
@@ -141,21 +143,21 @@ class Store(Database):
         """How many races had each purpose and status, and the seconds that they took."""
         rows = self.query(
             "SELECT purpose, status, count(*), sum(seconds) FROM races "
-            f"WHERE stream = {_STREAM_ID} GROUP BY purpose, status",
+            f"WHERE stream = {STREAM_ID} GROUP BY purpose, status",
             [stream],
         )
         return [(Purpose(row[0]), Status(row[1]), row[2], row[3]) for row in rows]
 
     def put_ruling(self, stream: str, ruling: str, config: Config) -> None:
         self.query(
-            f"INSERT OR IGNORE INTO rulings VALUES ({_STREAM_ID}, ?, ?)",
+            f"INSERT OR IGNORE INTO rulings VALUES ({STREAM_ID}, ?, ?)",
             [stream, str(ruling), self._config_id(config)],
         )
 
     def has_ruling(self, stream: str, ruling: str, config: Config) -> bool:
         return bool(
             self.query(
-                f"SELECT 1 FROM rulings WHERE stream = {_STREAM_ID} AND ruling = ? "
+                f"SELECT 1 FROM rulings WHERE stream = {STREAM_ID} AND ruling = ? "
                 "AND config = (SELECT id FROM configs WHERE changes = ?)",
                 [stream, str(ruling), _encode(config)],
             )
@@ -164,10 +166,10 @@ class Store(Database):
     def barred(self, stream: str) -> list[Config]:
         rows = self.query(
             "SELECT changes FROM rulings JOIN configs ON configs.id = config "
-            f"WHERE stream = {_STREAM_ID} AND ruling = ? ORDER BY config",
+            f"WHERE stream = {STREAM_ID} AND ruling = ? ORDER BY config",
             [stream, BARRED],
         )
-        return [self._decode(changes) for (changes,) in rows]
+        return [self.decode(changes) for (changes,) in rows]
 
     def put_lesson(self, solver: str, origin: str, source: str, lesson: object) -> None:
         self.query(
@@ -183,24 +185,23 @@ class Store(Database):
             "WHERE ? OR solver IN (SELECT value FROM json_each(?)) ORDER BY solver, origin, source",
             [solvers is None, _encode(list(solvers or ()))],
         )
-        return [(solver, origin, self._decode(text, shape)) for solver, origin, text in rows]
+        return [(solver, origin, self.decode(text, shape)) for solver, origin, text in rows]
 
     def latest_features(self, stream: str) -> Features:
         rows = self.query(
-            f"SELECT features FROM races WHERE stream = {_STREAM_ID} AND status != 'error' "
+            f"SELECT features FROM races WHERE stream = {STREAM_ID} AND status != 'error' "
             "ORDER BY id DESC LIMIT 1",
             [stream],
         )
-        return self._decode(rows[0][0]) if rows else {}
+        return self.decode(rows[0][0]) if rows else {}
 
     def _config_id(self, config: Config) -> int:
         changes = [_encode(config)]
-        rows = self.query("SELECT id FROM configs WHERE changes = ?", changes) or self.query(
-            "INSERT INTO configs (changes) VALUES (?) RETURNING id", changes
-        )
-        return int(rows[0][0])
+        if rows := self.query("SELECT id FROM configs WHERE changes = ?", changes):
+            return int(rows[0][0])
+        return self.insert("INSERT INTO configs (changes) VALUES (?)", changes)
 
-    def _decode(self, text: str, shape: Any = Any) -> Any:
+    def decode(self, text: str, shape: Any = Any) -> Any:
         try:
             return msgspec.json.decode(text, type=shape)
         except msgspec.DecodeError as error:

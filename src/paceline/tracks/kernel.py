@@ -5,8 +5,10 @@ import os
 import resource
 import signal
 import sys
+import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import psutil
 
@@ -45,10 +47,18 @@ def watch_process(pid: int) -> int | None:
         return None
 
 
+def nameless_file() -> BinaryIO:
+    """A file that no crash can leave behind. On Linux it is in memory, so no disk can be full."""
+    if hasattr(os, "memfd_create"):
+        return os.fdopen(os.memfd_create("paceline"), "w+b")
+    return tempfile.TemporaryFile()
+
+
 def flush_output() -> None:
     """Write out what Python and the solver's C library have buffered."""
-    sys.stdout.flush()
-    sys.stderr.flush()
+    with suppress(OSError):  # a log that cannot be written must not cost the answer
+        sys.stdout.flush()
+        sys.stderr.flush()
     _LIBC.fflush(None)
 
 

@@ -4,7 +4,6 @@ import math
 import pickle
 import shutil
 import socket
-import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,7 +17,7 @@ from paceline.problems.base import Instance
 from paceline.records import Config
 from paceline.solvers.base import Installation, Job, Solver
 from paceline.tracks.base import Cause, End, Event
-from paceline.tracks.kernel import describe_exit
+from paceline.tracks.kernel import describe_exit, nameless_file
 from paceline.tracks.launcher import Child, Launcher
 from paceline.tracks.running import Started, make_run
 
@@ -65,8 +64,7 @@ class LiveRun:
 class LocalHeat:
     def __init__(self, launchers: Mapping[str, Launcher], instance: Instance) -> None:
         self._launchers = launchers
-        # Pickled once for all runs, into a file with no name that no crash can leave behind.
-        self._instance_file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._instance_file = nameless_file()  # pickled once for all runs
         cloudpickle.dump(instance, self._instance_file, pickle.HIGHEST_PROTOCOL)
         self._instance_file.flush()
         self._children: list[Child] = []

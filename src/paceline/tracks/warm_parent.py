@@ -96,10 +96,11 @@ class WarmParent:
             self._requests.close()
             for inherited in self._folders:
                 inherited.close()
-            folder.mkdir()
-            log = os.open(folder / LOG_NAME, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
-            os.dup2(log, 1)
-            os.dup2(log, 2)
+            with suppress(OSError):  # on a full disk, a solver that writes no file still answers
+                folder.mkdir()
+                log = os.open(folder / LOG_NAME, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
+                os.dup2(log, 1)
+            os.dup2(1, 2)
             task, arguments = channel.recv()
             task(self._resident, channel, folder, *files, *arguments)
             os._exit(0)

@@ -93,4 +93,4 @@ def read_faults(store: Store, stream: str) -> list[Fault]:
         "GROUP BY config, ending ORDER BY ending != 'void', ending, count(*) DESC",
         [stream],
     )
-    return [Fault(store._decode(row[0]), Ending(row[1]), *row[2:5]) for row in rows]
+    return [Fault(store.decode(row[0]), Ending(row[1]), *row[2:5]) for row in rows]

@@ -1,7 +1,7 @@
 """Instances seen before, each with its best config, and what they suggest for a new one."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -22,6 +22,7 @@ UNKNOWN_GAP = 1 / 3  # the mean gap between two random ranks, charged for a miss
 NARROWEST_REACH = 0.02
 OUT_OF_RANGE_SHARE = 0.25
 SPACING_SAMPLE = 200
+MOST_FEATURES = 256  # examples that each bring their own would make a table beyond any memory
 
 Floats = NDArray[np.float64]
 
@@ -62,7 +63,8 @@ class Archive:
     def __init__(self, examples: Iterable[Example], version: str = "") -> None:
         self.examples = tuple(examples)
         self.version = version  # of the solver that the examples were measured with
-        self.names = sorted({name for example in self.examples for name in example.features})
+        uses = Counter(name for example in self.examples for name in example.features)
+        self.names = sorted(name for name, _ in uses.most_common(MOST_FEATURES))
 
     def row(self, features: Mapping[str, float]) -> Floats:
         """The features in the order of `names`, with NaN for the unknown ones."""
@@ -102,8 +104,9 @@ class Archive:
         if not known.any():
             return True
         low, high = np.nanmin(self.table, axis=0), np.nanmax(self.table, axis=0)
-        margin = (high - low) / 10
-        beyond = (row < low - margin) | (row > high + margin)
+        with np.errstate(over="ignore"):  # an infinite margin is as good as a huge one
+            margin = (high - low) / 10
+            beyond = (row < low - margin) | (row > high + margin)
         nearest = self._distances(self._ranks(row[None])[0]).min()
         return bool(beyond[known].mean() > OUT_OF_RANGE_SHARE or nearest > self._spacing)
 

@@ -121,6 +121,11 @@ def test_a_suggestion_is_a_settings_file_that_solve_takes(tmp_path, call):
     assert answer["config"] == line["config"]
 
 
+def test_without_experience_the_suggestion_is_the_defaults(tmp_path, call):
+    [line] = call("suggest", write_model(tmp_path), "--no-experience", "--json")
+    assert (line["neighbours"], line["settings"]) == ([], "")
+
+
 def test_experience_travels_between_stores_without_paths(tmp_path, call):
     call("solve", write_model(tmp_path, name="secret.lp"), "--cores", 2, "--stream", "daily")
     call("experience", "export", shared := tmp_path / "shared.json")

@@ -24,6 +24,7 @@ from paceline.errors import InstanceError, UsageError
 from paceline.ledger import open_store
 from paceline.store import default_path
 from paceline.transfer.archive import Suggestion
+from paceline.transfer.experience import Experience
 
 _SHOWN_NEIGHBOURS = 3
 
@@ -34,7 +35,7 @@ def suggest(
     set: Pins = (),
     store: StorePath = None,
     out: Annotated[Path | None, Parameter(help="A folder for a settings file each.")] = None,
-    no_experience: Annotated[Flag, Parameter(help="Leave out the store's streams.")] = False,
+    no_experience: Annotated[Flag, Parameter(help="Suggest the solver's defaults.")] = False,
     json: JsonFlag = False,
 ) -> int:
     """Suggest a config for each instance, without solving it.
@@ -49,9 +50,8 @@ def suggest(
         if len(lineup.members) > 1:
             raise UsageError("a suggestion is for one solver; name one with --solver")
         has_store = not no_experience and (store or default_path()).exists()
-        experience = gather(
-            opened.enter_context(open_store(store)) if has_store else None, [lineup.name]
-        )
+        stored = opened.enter_context(open_store(store)) if has_store else None
+        experience = Experience() if no_experience else gather(stored, [lineup.name])
         for path in paths:
             line: dict[str, Any] = {"instance": str(path)}
             try:

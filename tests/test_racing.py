@@ -8,7 +8,7 @@ import pytest
 
 import paceline
 from paceline.errors import CancelledError
-from paceline.records import Ending, Entry, Relief, Status
+from paceline.records import RESERVE, Ending, Entry, Relief, Status
 from paceline.store import Store
 from paceline.tracks.local import LocalHeat, LocalTrack
 from tests.actors import Actor, endings, fixed, race, stream_of, write_model
@@ -151,3 +151,4 @@ def test_a_hopeless_run_is_relieved_in_mid_race(tmp_path):
         answer = stream.solve(write_model(tmp_path))
     assert (answer.objective, answer.seconds >= 0.4) == (17, True)
     assert endings(Relieving.races[0]) == [Ending.STOPPED] * 3 + [Ending.FINISHED]
+    assert [run.note for run in Relieving.races[0].runs] == ["", "", RESERVE, RESERVE]

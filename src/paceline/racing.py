@@ -106,7 +106,7 @@ class Racing:
         self._wait_for_all()
         return self.board.race(features)
 
-    def _start(self, entry: Entry) -> None:
+    def _start(self, entry: Entry, reserve: bool = False) -> None:
         left = self._deadline - self._heat.now()
         if left <= 0:
             return
@@ -120,7 +120,8 @@ class Racing:
             gap=self.referee.gap,
             start=self._terms.start,
         )
-        self.board.lanes.append(Lane(self._heat.start(solver, job), entry, self._heat.now()))
+        number = self._heat.start(solver, job)
+        self.board.lanes.append(Lane(number, entry, self._heat.now(), reserve=reserve))
 
     def _relieve(self) -> float:
         """Hand over the cores whose time has come. Returns when the next is due."""
@@ -137,7 +138,7 @@ class Racing:
                 continue
             lane.relieved = True
             self._heat.stop(lane.number)
-            self._start(relief.entry)
+            self._start(relief.entry, reserve=True)
             due.append(when)  # so that the new run's own relief is looked at next
         return min(due)
 

@@ -87,7 +87,10 @@ class Run:
     cpu_seconds: float = 0.0
     objective: float | None = None  # of its best checked solution
     bound: float | None = None
-    note: str = ""  # why it failed, was void or was lost
+    note: str = ""  # why it failed, was void or was lost; or else RESERVE, if it was one
+
+
+RESERVE = "it took over in mid-race"
 
 
 @dataclass(frozen=True, slots=True)

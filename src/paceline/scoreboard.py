@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from paceline.errors import SolutionError
-from paceline.records import Aim, Claim, Config, Ending, Entry, Race, Run, Status
+from paceline.records import RESERVE, Aim, Claim, Config, Ending, Entry, Race, Run, Status
 from paceline.referee import WITH_SOLUTION, WITHOUT_OPTIMUM, Referee
 from paceline.tracks.base import Cause, End, Event
 
@@ -23,6 +23,7 @@ class Lane:
     bound: float | None = None
     end: End | None = None
     relieved: bool = False  # stopped in mid-race, to make room for another run
+    reserve: bool = False  # started in mid-race, in place of another run
 
     @property
     def status(self) -> Status | None:
@@ -212,7 +213,7 @@ class Scoreboard:
 
     def _run(self, lane: Lane, finishers: list[Lane]) -> Run:
         end = lane.end or End(lane.number, Cause.STOPPED, 0.0)
-        ending, note = Ending.STOPPED, end.note
+        ending, note = Ending.STOPPED, end.note or RESERVE * lane.reserve
         if end.cause in _BLAMELESS:
             ending = Ending.LOST
         elif end.cause is Cause.CRASHED:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from paceline.records import Aim, Ending, Entry, Race, Run, Sense
+from paceline.records import RESERVE, Aim, Ending, Entry, Race, Run, Sense
 from paceline.report.duels import hold_duels
 from paceline.space import Categorical, Space
 from paceline.store import Purpose
@@ -53,6 +53,11 @@ def test_a_hair_s_breadth_that_always_goes_to_one_side_is_a_draw():
 def test_a_run_that_was_stopped_sooner_has_not_lost():
     runs = Run(Entry(INERT, 0), Ending.FINISHED, 2.0), Run(Entry({}, 0), Ending.STOPPED, 1.0)
     assert duels([row(Race(runs, (0,)))] * 50) == []
+
+
+def test_a_reserve_that_overtakes_an_unlucky_run_gets_no_credit():
+    reserve = Run(Entry(INERT, 0), Ending.FINISHED, 1.0, note=RESERVE)
+    assert duels([row(Race((Run(Entry({}, 0), Ending.STOPPED, 5.0), reserve), (1,)))] * 50) == []
 
 
 def test_the_lucky_run_that_practice_tries_to_beat_is_left_out():

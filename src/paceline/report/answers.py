@@ -111,7 +111,7 @@ def _by_defaults_in_races(waits: Floats, plain: Floats, own: Records, improved: 
         + f"{_OVERHEAD} {_HOW_TO_MEASURE}"
     )
     value = f"{'≥ ' if stopped else ''}{duration(saved[-1])}"
-    remark = f"of {len(places):,}; another run had won, or the time was up"
+    remark = f"of {len(places):,}; another run had won or taken over, or the time was up"
     figures = [
         Figure("Time saved", value, where, basis),
         Figure("Defaults stopped", f"{stopped:,}", remark),

@@ -78,6 +78,8 @@ def _fair_runs(history: History) -> Records:
     # Practice starts from the best earlier run on its instance, which was chosen for being lucky.
     carried_over = (history.races["purpose"] == Purpose.PRACTICE)[runs["race"]]
     runs = runs[~(carried_over & (runs["position"] == 0))]
+    # A reserve starts only where the others are slow, and is stopped too soon ever to lose.
+    runs = runs[~runs["reserve"]]
     runs = runs[
         np.unique(runs["race"] * len(history.configs) + runs["config"], return_index=True)[1]
     ]

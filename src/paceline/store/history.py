@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from paceline.records import Config, Ending
+from paceline.records import RESERVE, Config, Ending
 from paceline.store.store import PAGE, STREAM_ID, Store
 
 Records = NDArray[Any]
@@ -23,7 +23,7 @@ _RUN = np.dtype(
     [
         *[("race", int), ("position", np.int32), ("config", int), ("won", bool)],
         *[("seconds", float), ("cpu_seconds", float), ("objective", float)],
-        *[("finished", bool), ("stopped", bool)],
+        *[("finished", bool), ("stopped", bool), ("reserve", bool)],
     ]
 )
 
@@ -56,9 +56,10 @@ def read_history(store: Store, stream: str) -> History:
         race_pages.append(np.array(rows, _RACE))
         rows = store.query(
             "SELECT race, position, config, won, runs.seconds, cpu_seconds, runs.objective, "
-            "ending = 'finished', ending = 'stopped' FROM races JOIN runs ON race = id "
+            "ending = 'finished', ending = 'stopped', runs.note = ? "
+            "FROM races JOIN runs ON race = id "
             f"WHERE stream = {STREAM_ID} AND id BETWEEN ? AND ? ORDER BY id, position",
-            [stream, rows[0][0], last := rows[-1][0]],
+            [RESERVE, stream, rows[0][0], last := rows[-1][0]],
         )
         run_pages.append(np.array(rows, _RUN))
     races, runs = np.concatenate(race_pages), np.concatenate(run_pages)

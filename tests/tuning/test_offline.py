@@ -119,6 +119,19 @@ def test_an_interrupted_tuning_resumes_without_repeating_a_run(tmp_path):
     assert len(calls.read_text().splitlines()) == 2 * resumed.runs
 
 
+@pytest.mark.parametrize(("target", "resumes"), [(9, True), (0, False)])
+def test_only_a_tuning_on_the_same_models_in_memory_is_resumed(caplog, target, resumes):
+    def interrupt(standing):
+        if standing.runs >= 5:
+            raise KeyboardInterrupt
+
+    solver = quality(lambda instance, config, seed: abs(config["n"] - instance["target"]))
+    with pytest.raises(KeyboardInterrupt):
+        tune(solver, [{"target": 9}], budget=12, progress=interrupt)
+    tune(solver, [{"target": target}], budget=12)
+    assert ("Resuming" in caplog.text) == resumes
+
+
 def test_a_config_that_crashes_is_dropped():
     def solve(instance, config, seed):
         return {"plain": 2, "good": 1}[config["mode"]]

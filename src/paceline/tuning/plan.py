@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+import pickle
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 
 from paceline.arena import name_of
@@ -47,7 +48,14 @@ def label(source: object) -> str:
 
 
 def _identity(source: object) -> object:
-    with suppress(OSError):
-        if isinstance(source, str | os.PathLike):
+    if isinstance(source, str | os.PathLike):
+        with suppress(OSError):
             return label(source), Path(source).stat().st_size
+    elif not isinstance(source, Listing):
+        # A model in memory has no name of its own. Its fields leave out what it has cached.
+        parts = (
+            [getattr(source, f.name) for f in fields(source)] if is_dataclass(source) else source
+        )
+        with suppress(pickle.PicklingError, TypeError, AttributeError):
+            return hashlib.sha256(pickle.dumps(parts)).hexdigest()
     return label(source)

@@ -1,5 +1,7 @@
 """What holds for one ready solver or two."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -73,6 +75,14 @@ def test_a_licences_size_limit_is_named(call, name):
 def test_cpsat_says_why_it_cannot_solve_a_mip_exactly(call, name, mip, reason):
     with pytest.raises(InstanceError, match=reason):
         call(run, name, mip)
+
+
+@pytest.mark.parametrize("name", ["cpsat"])
+def test_cpsats_gap_is_relative_for_a_small_objective_too(call, name):
+    mip = knapsack(20, 3)
+    claim, _ = call(run, name, replace(mip, cost=mip.cost * 1e-5), Job({}, gap=0.01))
+    assert claim.status is Status.OPTIMAL
+    assert claim.bound <= 1.01 * claim.objective
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """CP-SAT, for its own models and for MIPs in integers."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -127,7 +128,18 @@ class CpSat(MipSolver):
                 return Claim(Status.INFEASIBLE)
             case "UNKNOWN":
                 return Claim(Status.TIMEOUT)
+            case "OPTIMAL" if _stopped_short(response, job.gap):
+                left = job.time_limit and max(job.time_limit - response.wall_time, 1e-3)
+                rest = replace(job, gap=0.0, time_limit=left, start=np.array(response.solution))
+                return self._search(model, rest, report, dtype)
         return claim(Status[response.status.name], response)
+
+
+def _stopped_short(response: Any, gap: float) -> bool:
+    """CP-SAT divides its gap by at least 1, which makes it an absolute one for small objectives."""
+    size = abs(response.objective_value)
+    distance = abs(response.objective_value - response.best_objective_bound)
+    return bool(gap and size < 1 and distance > gap * size)
 
 
 def _whole(numbers: Any) -> list[int]:

@@ -132,3 +132,9 @@ def test_effects_survive_the_way_to_weights_and_back():
     weights = np.random.default_rng(0).normal(size=levels.size)
     foreign = [("gone", 1, 5.0), ("n", 5000, 5.0)]
     assert levels.weights([*levels.effects(weights), *foreign]) == pytest.approx(weights)
+
+
+def test_advice_on_a_value_next_to_the_default_does_no_harm():
+    policy = Champion(Rules(SPACE, 2))
+    policy.advise(Advice(effects=[(1.0, [("rate", 0.5 + 1e-13, -5.0)])]))
+    assert all(len(entries) == 2 for entries in follow(policy, lambda *_: 0.0, 10))

@@ -13,6 +13,7 @@ from paceline.space.parameters import Choice, Parameter
 Floats = NDArray[np.float64]
 
 _GRID = np.linspace(0.0, 1.0, 6)
+_LARGEST_WEIGHT = 5.0
 _NEAR_DEFAULT = 0.08  # on the unit scale: a level this close to the default would add nothing
 
 
@@ -97,7 +98,8 @@ class Levels:
             block = self._blocks[name]
             rows = np.array([self.encode({name: value})[block.columns] for value in of_value])
             weights[block.columns] = np.linalg.lstsq(rows, list(of_value.values()))[0]
-        return weights
+        # Two values that nearly coincide would otherwise get weights of any size.
+        return np.clip(weights, -_LARGEST_WEIGHT, _LARGEST_WEIGHT)
 
 
 def _block(parameter: Parameter, first_column: int) -> _Block:

@@ -119,8 +119,10 @@ class Memory:
         if timed and any(other.ending is Ending.FINISHED for other in race.runs):
             return math.log(CLOCK_FLOOR + run.seconds), run.ending is Ending.FINISHED
         # No run finished first, so the objectives rank them.
-        if won or run.objective is None:
-            return end, won
+        if won:
+            return end, True
+        if run.objective is None:
+            return math.log(CLOCK_FLOOR + run.seconds) if timed else end, False
         better = {
             other.objective
             for other in race.runs

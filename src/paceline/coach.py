@@ -62,7 +62,7 @@ class Coach:
         self._store, self._name, self._lineup = store, name, lineup
         solvers = {lineup.name, *lineup.members}
         self._experience = gather(store, solvers, but=name) if given is True else given or None
-        self._races = self._races_taught = 0
+        self._new_races = 0
 
     def prepare(self, policy: Policy, features: Mapping[str, float]) -> None:
         if self._experience is not None and isinstance(policy, Teachable):
@@ -70,14 +70,18 @@ class Coach:
             self._experience = None
 
     def count_race(self) -> None:
-        self._races += 1
+        self._new_races += 1
 
-    def hand_on(self, policy: Policy, at_close: bool = False) -> None:
-        """A lesson costs a fit of the model, so it is taken at ever longer intervals."""
-        due = self._races_taught + (1 if at_close else min(max(16, self._races_taught), 256))
-        if self._races < due or not isinstance(policy, Teachable):
+    def hand_on(self, policy: Policy, writes: int, at_close: bool = False) -> None:
+        """A lesson costs a fit of the model, so it is taken at ever longer intervals.
+
+        `writes` counts those of the whole stream, which may come from many short calls.
+        """
+        interval = min(max(16, 1 << (writes // 4).bit_length()), 256)
+        is_due = 8 * self._new_races >= writes if at_close else writes % interval == 0
+        if not (is_due and self._new_races and isinstance(policy, Teachable)):
             return
-        self._races_taught = self._races
+        self._new_races = 0
         lesson = policy.lesson()
         if lesson is not None:
             example = example_of(self._name, lesson, self._lineup.version)

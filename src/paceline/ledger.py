@@ -153,7 +153,7 @@ class Ledger:
         with self._lock:
             self._flush()
             if not self._failing:
-                self._coach.hand_on(self._policy, at_close=True)
+                self._coach.hand_on(self._policy, self._revision, at_close=True)
 
     def _flush(self) -> None:
         if not self._unwritten:
@@ -184,7 +184,7 @@ class Ledger:
                 store.put_ruling(name, status, changes(config))
         if self._learned:
             store.put_state(name, self._policy_name, self._policy.state())
-            self._coach.hand_on(self._policy)
+            self._coach.hand_on(self._policy, revision)
         return revision, ids
 
     def _complain(self, error: StoreError) -> None:

@@ -21,7 +21,8 @@ from tests.processes import eventually, is_gone
 
 def python(script, folder, **options):
     """Start a script that has no __main__ guard."""
-    (folder / "script.py").write_text(textwrap.dedent(script))
+    if not (folder / "script.py").exists():  # an earlier process may be reading it
+        (folder / "script.py").write_text(textwrap.dedent(script))
     own = {"PYTHONPATH": str(ROOT), "TMPDIR": str(folder), "ACTOR_PIDS": str(folder / "pids")}
     (folder / "pids").mkdir(exist_ok=True)
     return subprocess.Popen(

@@ -7,7 +7,7 @@ from paceline.solvers.command import CommandSolver, Patterns
 from paceline.space import Space
 from paceline.tracks.base import Cause, End
 from paceline.tracks.reusing import ReusingTrack
-from tests.tracks.clusters import eventually, is_gone
+from tests.processes import eventually, is_gone
 
 
 @pytest.fixture

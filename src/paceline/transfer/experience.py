@@ -1,19 +1,24 @@
 """What earlier streams suggest for a new one: the one way of transfer, for every solver."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from paceline.policies.advice import Advice, Lesson
-from paceline.records import Config, config_key
+from paceline.records import Config, Effect, Value, config_key
 from paceline.space import Space
 from paceline.transfer.archive import Archive, Example, Neighbour, Suggestion, blend
 
 SHIPPED, STREAM, IMPORTED = "shipped", "stream", "imported"
 
+Effects = dict[tuple[str, Value], float]
+
 _NEAREST_CONFIGS = 4
 _MOST_LESSONS = 12
 _RACES_FOR_HALF_WEIGHT = 20
+_CLEAR_EFFECT = 0.015  # in log time
+_REINFORCEMENT = 2.0
 # A suggestion runs without the defaults beside it only if it comes from this near, from this many
 # races, and with this speed-up.
 _SAFE_DISTANCE, _SAFE_RACES, _SAFE_SPEEDUP = 0.1, 30, 1.5
@@ -49,7 +54,10 @@ class Experience:
         return Archive(known.example for known in self.known if known.solver == solver)
 
     def suggest(self, solver: str, space: Space, features: Mapping[str, float]) -> Suggestion:
-        """As the archive suggests, but a short stream counts for less than a long one."""
+        """The changes that the examples agree on or, if they agree on none, their vote.
+
+        A champion carries many changes that do nothing for it, and may harm another stream.
+        """
         archive = self.archive(solver)
         neighbours = archive.rank(features)
         weights = [each.weight * _evidence(each.example) for each in neighbours]
@@ -59,7 +67,8 @@ class Experience:
         ]
         if not neighbours:
             return Suggestion(space.default, [], outside=True)
-        return Suggestion(blend(neighbours, space), neighbours, archive.is_outside(features))
+        config = _helpful(_consensus(neighbours), space) or blend(neighbours, space)
+        return Suggestion(config, neighbours, archive.is_outside(features))
 
     def advise(self, solver: str, space: Space, features: Mapping[str, float]) -> Advice:
         """Every config is valid in `space`, whatever space the examples came from."""
@@ -69,9 +78,10 @@ class Experience:
         configs = {config_key(c): c for c in (suggestion.config, *repaired) if c is not None}
         configs.pop(config_key(space.default), None)
         taught = [each for each in best if each.example.effects][:_MOST_LESSONS]
+        consensus = _consensus(taught)
         return Advice(
             list(configs.values()),
-            [(each.weight, each.example.effects) for each in taught],
+            [(each.weight, _reinforced(each.example.effects, consensus)) for each in taught],
             _safe(suggestion.neighbours[0], space) if best and features else None,
         )
 
@@ -87,6 +97,33 @@ def example_of(source: str, lesson: Lesson, version: str, group: str | None = No
         lesson.effects,
         version,
     )
+
+
+def _consensus(neighbours: Sequence[Neighbour]) -> Effects:
+    """The weighted mean of each effect, where it stands out from the noise."""
+    taught = [each for each in neighbours if each.example.effects]
+    total = sum(each.weight for each in taught) or 1.0
+    means: Effects = defaultdict(float)
+    for each in taught:
+        for name, value, effect in each.example.effects:
+            means[name, value] += effect * each.weight / total
+    return {change: mean for change, mean in means.items() if abs(mean) >= _CLEAR_EFFECT}
+
+
+def _helpful(consensus: Effects, space: Space) -> Config | None:
+    """The defaults with each parameter at its most helpful value, if any helps."""
+    worst_first = sorted(consensus, key=lambda change: -consensus[change])
+    config = space.repair(dict(change for change in worst_first if consensus[change] < 0))
+    return None if config == space.default else config
+
+
+def _reinforced(effects: Sequence[Effect], consensus: Effects) -> list[Effect]:
+    """Each stream's model shrinks its effects toward 0. What several agree on is larger."""
+    own = {(name, value): effect for name, value, effect in effects}
+    return [
+        (*change, own.get(change, 0.0) + _REINFORCEMENT * consensus.get(change, 0.0))
+        for change in own | consensus
+    ]
 
 
 def _evidence(example: Example) -> float:

@@ -22,7 +22,7 @@ from paceline.policies.champion.prior import Prior
 # Where all that ran were slow, the instances may be hard or the configs bad for them. Censored
 # times cannot tell, so this share of the variance in hardness is also granted to the configs.
 BLAME = 0.3
-PARALLEL_GAIN, PARALLEL_SPREAD = 0.1, 0.5  # in log time, of giving one run every core
+PARALLEL_SPREAD = 0.5  # in log time, of giving one run every core
 DRIFT_RACES = 60  # over which what holds for the time being fades
 TRIVIAL_SHARE = 0.02  # of the mean time: the noise of a race this short counts double
 STEP = 0.5  # of a variance toward its best value, at each adaptation
@@ -60,7 +60,7 @@ class Model:
         usual_stake = memory.runs["stake"].mean() if len(runs) else 0.0
         triviality = np.minimum(TRIVIAL_SHARE * usual_stake / runs["stake"], 20)
         self._noise = prior.parts["noise"] * (1 + triviality)
-        effects = (self._rows @ prior.mean)[self._configs] - PARALLEL_GAIN * runs["parallel"]
+        effects = (self._rows @ prior.mean)[self._configs]
         self._level = (runs["time"] - effects).mean() if len(runs) else 0.0
         self._expected = self._level + effects
         self._solve()
@@ -172,7 +172,7 @@ class Model:
         """The mean and standard deviation of what giving one run every core adds to log time."""
         toward = PARALLEL_SPREAD * self._parallel
         variance = PARALLEL_SPREAD**2 - toward @ self._inverse @ toward
-        return float(toward @ self._pull - PARALLEL_GAIN), math.sqrt(max(variance, 0.0))
+        return float(toward @ self._pull), math.sqrt(max(variance, 1e-12))
 
 
 def _race_covariances(

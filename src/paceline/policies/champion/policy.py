@@ -27,7 +27,8 @@ PATIENCE = 40  # races without a promotion, after which new configs are tried ev
 YOUTH = 150  # races, over which curiosity fades
 ADAPT_EVERY = 4  # races, once the stream is no longer new
 DEFAULTS_EVERY = 40  # races
-PARALLEL_TRIAL_EVERY = 8  # races
+PARALLEL_DOUBT = 1.5  # standard deviations by which the solver's own parallel mode must be ahead
+PARALLEL_TRIAL_EVERY = 16  # races
 RACE_EVERY = 4  # races, while the solver's own parallel mode is the faster
 RELIEFS = 4
 RELIEF_DOUBT = 1.75  # standard deviations beyond the leader's expected log time, for the first
@@ -190,10 +191,13 @@ class Champion:
         if not rules.parallel or rules.width == 1 or count < 2:
             return False
         effect, spread = model.parallel_effect()
-        if effect + saving + spread / 2 < 0:
+        # No race can hold both, so they meet on different instances, and luck is easily mistaken
+        # for a gain. A run alone also teaches nothing of other configs.
+        lead = -(effect + saving) / spread
+        if lead > PARALLEL_DOUBT:
             return count % RACE_EVERY != 0
-        is_due = not last or count - last >= PARALLEL_TRIAL_EVERY
-        return is_due and (not last or effect + saving - spread < 0)
+        pause = RACE_EVERY if lead > PARALLEL_DOUBT / 3 else PARALLEL_TRIAL_EVERY
+        return not last or (lead > -1 and count - last >= pause)
 
     def _allowed(self, configs: Iterable[Known]) -> list[Known]:
         """Without repeats, and without the barred."""

@@ -7,6 +7,7 @@ from benchmarks import ledger
 from benchmarks.streams.contenders import is_live, kept
 
 FIRST = 20  # the instances that show how fast a contender starts
+SOLVING = ", solving"  # a live contender without reading, checking or our overhead, as simulated
 SAME_OBJECTIVE = 3e-4  # two answers may each be off by the solvers' default gap
 
 
@@ -24,10 +25,16 @@ class Results:
             for stream in streams
             for name in names
         }
+        for (stream, name), results in list(self._found.items()):
+            if results and "solving" in results[0]:
+                names[name + SOLVING] = None
+                self._found[stream, name + SOLVING] = [
+                    result | {"seconds": result["solving"]} for result in results
+                ]
         self.contenders = [name for name in names if any(self.of(s, name) for s in streams)]
 
     def of(self, stream, contender):
-        return self._found[stream.name, contender]
+        return self._found.get((stream.name, contender), [])
 
     def totals(self, stream, contender, first=None):
         return [sum(result["seconds"][:first]) for result in self.of(stream, contender)]
@@ -121,4 +128,4 @@ def print_report(results):
 
 
 def _label(contender):
-    return contender if is_live(contender) else f"{contender}*"
+    return contender if is_live(contender.removesuffix(SOLVING)) else f"{contender}*"

@@ -138,3 +138,11 @@ def test_advice_on_a_value_next_to_the_default_does_no_harm():
     policy = Champion(Rules(SPACE, 2))
     policy.advise(Advice(effects=[(1.0, [("rate", 0.5 + 1e-13, -5.0)])]))
     assert all(len(entries) == 2 for entries in follow(policy, lambda *_: 0.0, 10))
+
+
+def test_the_defaults_race_on_an_instance_unlike_any_before():
+    def features(place):
+        return {name: place % 3 + 100 * (place == 30) for name in "abc"}
+
+    picks = follow(Champion(Rules(WIDE, 2)), helped_by_two, 31, features)
+    assert [entries[1].config == WIDE.default for entries in picks[-2:]] == [False, True]

@@ -23,6 +23,7 @@ HALF_LIFE = 300  # races
 STAKE_POWER, NEAR_POWER = 0.3, 1.5  # how a race's relevance grows with its time and nearness
 FAILURES_TO_RETIRE = 3
 _NEAREST_RUNS = 12
+_NOVEL_DISTANCE = 3.5  # squared; two instances of one stream lie at about 2
 
 Ints = NDArray[np.intp]
 
@@ -60,6 +61,7 @@ class Window:
     races: Ints  # of each run, as a row of `contexts`
     contexts: Floats  # standardised features of each race; the last row is the instance itself
     ages: Floats  # of each row of `contexts`, in races
+    is_novel: bool = False  # whether the instance is unlike every one remembered
 
 
 class Memory:
@@ -155,6 +157,10 @@ class Memory:
         finished = self.runs["config"][self.runs["exact"]].tolist() if failing else []
         return {self.configs[number].key for number in failing.difference(finished)}
 
+    def won_last_race(self, known: Known) -> bool:
+        latest = self.runs[self.runs["race"] == self.count - 1]
+        return bool(latest["won"][latest["config"] == self._ids.get(known.key)].any())
+
     def is_stuck(self, window: Window) -> bool:
         """Whether one of the races most like this instance ended without a result."""
         nearest = self.runs["race"][window.places[:_NEAREST_RUNS]]
@@ -194,7 +200,8 @@ class Memory:
         places = np.argsort(-relevance[races], kind="stable")[:size]
         used, rows = np.unique(races[places], return_inverse=True)
         ages = np.append(self.count - numbers[used], 0.0)
-        return Window(places, rows, contexts[np.append(used, -1)], ages)
+        is_novel = bool(distances.min() > _NOVEL_DISTANCE)
+        return Window(places, rows, contexts[np.append(used, -1)], ages, is_novel)
 
     def state(self) -> State:
         for number in self.configs.keys() - self._changes.keys():

@@ -50,7 +50,7 @@ class Model:
 
     def __init__(self, prior: Prior, memory: Memory, window: Window) -> None:
         # A copy, because `adapt` goes on to change the original.
-        self._prior, self._memory, self._window = copy.copy(prior), memory, window
+        self._prior, self._memory, self.window = copy.copy(prior), memory, window
         self._runs = runs = memory.runs[window.places]
         numbers, self._configs = np.unique(runs["config"], return_inverse=True)
         rows = [memory.configs[number].row for number in numbers.tolist()]
@@ -70,10 +70,10 @@ class Model:
 
     def _assemble(self) -> Floats:
         """The prior covariance of the runs' log times. Its parts are kept for what follows."""
-        prior, races = self._prior, self._window.races
+        prior, races = self._prior, self.window.races
         linear, shared, smooth = prior.covariances(self._rows, self._rows)
         self._effects = {"linear": linear, "smooth": smooth}
-        self._scopes, self._hardness = _race_covariances(self._window, prior.parts)
+        self._scopes, self._hardness = _race_covariances(self.window, prior.parts)
         scope = sum(self._scopes.values(), np.ones(()))
         hardness = sum(self._hardness.values(), np.full((), _LEVEL_VARIANCE))
         self._blame = BLAME * self._hardness["hardness_similar"] / prior.parts["smooth"]
@@ -103,11 +103,11 @@ class Model:
         variance = spread**2 / (hazard * (hazard + margin)) - others_variance
         runs["site_mean"][stopped] = (others_mean + spread / (hazard + margin))[stopped]
         runs["site_variance"][stopped] = np.maximum(variance, self._noise)[stopped]
-        self._memory.runs[self._window.places] = runs
+        self._memory.runs[self.window.places] = runs
 
     def adapt(self, prior: Prior) -> None:
         """Move the prior's variances one step toward those that explain the races best."""
-        window, adapted = self._window, {}
+        window, adapted = self.window, {}
         # The evidence's slope in a part's log variance is its inner product with `slope`, halved.
         slope = np.outer(self._pull, self._pull) - self._inverse
         of_config = np.eye(len(self._rows))[self._configs]
@@ -133,7 +133,7 @@ class Model:
     def _toward(self, rows: Floats) -> Floats:
         """The covariance between these configs' effects on this instance and each run."""
         linear, shared, smooth = self._prior.covariances(rows, self._rows)
-        blamed = smooth[:, self._configs] * self._blame[-1, self._window.races]
+        blamed = smooth[:, self._configs] * self._blame[-1, self.window.races]
         return np.asarray((linear + shared + smooth)[:, self._configs] * self._scope_here + blamed)
 
     def _among(self, rows: Floats) -> tuple[Floats, Floats]:
@@ -154,7 +154,7 @@ class Model:
     def log_time(self, config: Known) -> tuple[float, float]:
         """The mean and standard deviation of a config's own log time on this instance."""
         rows = config.row[None]
-        toward = self._toward(rows)[0] + self._hardness_here[self._window.races]
+        toward = self._toward(rows)[0] + self._hardness_here[self.window.races]
         before = sum(self._among(rows), self._hardness_here[-1])[0, 0]
         mean = self._level + config.row @ self._prior.mean + toward @ self._pull
         return float(mean), math.sqrt(max(before - toward @ self._inverse @ toward, 0.0))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -15,8 +14,9 @@ from paceline.policies.champion.levels import Levels
 from paceline.policies.champion.memory import MOST_RUNS, WINDOW, Known, Memory, Window
 from paceline.policies.champion.model import Model
 from paceline.policies.champion.prior import Prior
+from paceline.policies.champion.relief import RESERVES, with_reliefs
 from paceline.policies.roster import Roster
-from paceline.records import Aim, Config, Ending, Entry, Race, Relief
+from paceline.records import Aim, Config, Ending, Entry, Race
 
 PROMOTION_DOUBT = 0.45  # standard deviations by which a new leader must be ahead
 PROOF_DOUBT = 1.4  # the same, before a leader is named champion in place of the defaults
@@ -30,10 +30,6 @@ DEFAULTS_EVERY = 40  # races
 PARALLEL_DOUBT = 1.5  # standard deviations by which the solver's own parallel mode must be ahead
 PARALLEL_TRIAL_EVERY = 16  # races
 RACE_EVERY = 4  # races, while the solver's own parallel mode is the faster
-RELIEFS = 4
-RELIEF_DOUBT = 1.75  # standard deviations beyond the leader's expected log time, for the first
-RELIEF_STEP = 2.5  # times as late, for each further one
-SHORTEST_RELIEF = 0.1  # seconds
 
 
 @cache
@@ -66,20 +62,21 @@ class Champion:
     def pick(self, features: Mapping[str, float]) -> list[Entry]:
         rules, count, size = self._rules, self._memory.count, self._rules.width - 1
         relieved = math.ceil(size / 2) if rules.relief and rules.aim is Aim.RUNTIME else 0
-        model, ranked, savings = self._study(features, size + RELIEFS * relieved)
+        model, ranked, savings = self._study(features, size + RESERVES * relieved)
         leader, team = self._leaders[0].config, ranked[:size]
-        if self._prefers_parallel(model, savings[len(team)]):
+        if not model.window.is_novel and self._prefers_parallel(model, savings[len(team)]):
             self._last["parallel"] = count
             return [Entry(leader, rules.seed, rules.cores)]
         if self._defaults.config in (leader, *team):
             self._last["defaults"] = count
-        elif team and count - self._last["defaults"] >= DEFAULTS_EVERY:
+        elif team and self._are_defaults_due(model.window):
             team[-1], self._last["defaults"] = self._defaults.config, count
         if not size and self._advice.safe and not self._memory.runs["won"].any():
             leader = self._allowed([self._memory.know(self._advice.safe), self._defaults])[0].config
         entries = self._roster.entries([leader, *team])
         if relieved and count > 2:
-            self._plan_reliefs(entries, model, ranked[size:], relieved)
+            expected = model.log_time(self._leaders[0])
+            return with_reliefs(entries, relieved, ranked[size:], self._defaults.config, expected)
         return entries
 
     def challengers(self, features: Mapping[str, float], count: int) -> list[Entry]:
@@ -163,27 +160,10 @@ class Champion:
         retired = self._memory.retired()
         return [field[0], *(known for known in field[1:] if known.key not in retired)]
 
-    def _plan_reliefs(
-        self, entries: list[Entry], model: Model, reserves: list[Config], relieved: int
-    ) -> None:
-        """If the race drags on, the last places go to one reserve after another.
-
-        The defaults come last and stay, which bounds the harm of an instance unlike all before.
-        """
-        mean, spread = model.log_time(self._leaders[0])
-        first = max(math.exp(mean + RELIEF_DOUBT * spread), SHORTEST_RELIEF)
-        defaults = self._defaults.config
-        reserves = [config for config in reserves if config != defaults]
-        for lane in range(relieved):
-            successors, entry = reserves[lane::relieved], entries[-1 - lane]
-            if lane == 0 and all(each.config != defaults for each in entries[:-relieved]):
-                successors.append(defaults)
-            relief = None
-            for turn, config in reversed(list(enumerate(successors))):
-                relief = Relief(
-                    first * RELIEF_STEP**turn, replace(entry, config=config, relief=relief)
-                )
-            entries[-1 - lane] = replace(entry, relief=relief)
+    def _are_defaults_due(self, window: Window) -> bool:
+        """A leader can be far slower than the defaults on instances that it was not chosen on."""
+        is_overdue = self._memory.count - self._last["defaults"] >= DEFAULTS_EVERY
+        return is_overdue or window.is_novel or self._memory.won_last_race(self._defaults)
 
     def _prefers_parallel(self, model: Model, saving: float) -> bool:
         """Whether one run on every core is likely, or worth a trial, to beat a race."""

@@ -157,6 +157,9 @@ class Memory:
         finished = self.runs["config"][self.runs["exact"]].tolist() if failing else []
         return {self.configs[number].key for number in failing.difference(finished)}
 
+    def wins(self, known: Known) -> int:
+        return int(self.runs["won"][self.runs["config"] == self._ids.get(known.key)].sum())
+
     def won_last_race(self, known: Known) -> bool:
         latest = self.runs[self.runs["race"] == self.count - 1]
         return bool(latest["won"][latest["config"] == self._ids.get(known.key)].any())

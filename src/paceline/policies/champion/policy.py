@@ -105,6 +105,7 @@ class Champion:
         # BLAS threads would spin on after the call, on the cores that the runs need.
         with _threads().limit(limits=1):
             window = self._memory.window(features, WINDOW)
+            self._prior.discount(count, self._memory.wins(self._defaults))
             model = Model(self._prior, self._memory, window)
             field, curiosity = self._crown(model, window), 0.7
             if size and (is_practice or self._is_time_to_explore(model, window, len(field))):

@@ -27,6 +27,7 @@ SIZE_POWER = 0.7  # in a larger space, each parameter is expected to matter less
 HARM, HARM_SPREAD = 0.03, 0.1  # of any change, as shares of one change's standard deviation
 SMOOTH_REACH = 2.0
 ADVICE_TRUST = 0.8  # the share of the advised effects that is expected to hold here
+ADVICE_HALF_LIFE = 60  # races
 ADVICE_SPREAD = 0.8  # how far this stream may lean toward any one of the others
 ADVICE_REST = 0.5  # the share of the usual variance that advice leaves unexplained
 
@@ -39,28 +40,34 @@ class Prior:
         crowding = min(1.0, USUAL_PARAMETERS / max(len(levels.names), 1)) ** SIZE_POWER
         self.usual_parts = PARTS | {"linear": PARTS["linear"] * crowding}
         self.parts = dict(self.usual_parts)
-        self.usual_importance = np.ones(len(levels.names))
-        self.importance = self.usual_importance.copy()
+        self.importance = np.ones(len(levels.names))
         harm = levels.heights * math.sqrt(self.usual_parts["linear"])
-        self._harm = self.mean = HARM * harm
-        self._harm_direction = self.directions = HARM_SPREAD * harm[:, None]
-        """Along each of these columns the weights vary together."""
+        self._harm, self._harm_direction = HARM * harm, HARM_SPREAD * harm[:, None]
+        self.advise([])
 
     def advise(self, lessons: Sequence[tuple[float, Sequence[Effect]]]) -> None:
         """Expect what these streams found, in any mixture, and doubt most where they differ."""
-        self.mean, self.directions = self._harm, self._harm_direction
-        self.usual_importance = np.ones(len(self.levels.names))
-        if not lessons or not self.levels.size:
-            return
-        shares = np.array([share for share, _ in lessons]) / sum(share for share, _ in lessons)
-        weights = np.array([self.levels.weights(effects) for _, effects in lessons])
-        consensus = shares @ weights
-        departures = np.sqrt(shares)[:, None] * (weights - consensus)
-        self.mean = ADVICE_TRUST * consensus + self._harm
-        spread = ADVICE_SPREAD * np.vstack([0.5 * consensus, departures]).T
-        self.directions = np.hstack([self._harm_direction, spread])
-        sizes = np.bincount(self.levels.owners, shares @ weights**2)
-        self.usual_importance = ADVICE_REST * (0.6 + 0.4 * sizes / max(sizes.mean(), 1e-12))
+        self._advised_mean = np.zeros(self.levels.size)
+        self._advised_directions = np.zeros((self.levels.size, 0))
+        self._advised_importance = np.ones(len(self.levels.names))
+        if lessons and self.levels.size:
+            shares = np.array([share for share, _ in lessons]) / sum(share for share, _ in lessons)
+            weights = np.array([self.levels.weights(effects) for _, effects in lessons])
+            consensus = shares @ weights
+            departures = np.sqrt(shares)[:, None] * (weights - consensus)
+            self._advised_mean = ADVICE_TRUST * consensus
+            self._advised_directions = ADVICE_SPREAD * np.vstack([0.5 * consensus, departures]).T
+            sizes = np.bincount(self.levels.owners, shares @ weights**2)
+            self._advised_importance = ADVICE_REST * (0.6 + 0.4 * sizes / max(sizes.mean(), 1e-12))
+        self.discount(races=0, lost_to_defaults=0)
+
+    def discount(self, races: int, lost_to_defaults: int) -> None:
+        """Advice fades as the stream's own results arrive, and quickly if they speak against it."""
+        heed = 0.5 ** (races / ADVICE_HALF_LIFE + lost_to_defaults)
+        self.mean = self._harm + heed * self._advised_mean
+        self.directions = np.hstack([self._harm_direction, heed * self._advised_directions])
+        """Along each of these columns the weights vary together."""
+        self.usual_importance = 1 + heed * (self._advised_importance - 1)
 
     @property
     def variances(self) -> Floats:

@@ -142,7 +142,7 @@ def test_advice_on_a_value_next_to_the_default_does_no_harm():
 
 def test_the_defaults_race_on_an_instance_unlike_any_before():
     def features(place):
-        return {name: place % 3 + 100 * (place == 30) for name in "abc"}
+        return dict.fromkeys("abc", place % 3 + 100 * (place == 30))
 
     picks = follow(Champion(Rules(WIDE, 2)), helped_by_two, 31, features)
     assert [entries[1].config == WIDE.default for entries in picks[-2:]] == [False, True]

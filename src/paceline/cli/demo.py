@@ -22,7 +22,7 @@ SIZES = {"goods": 64, "bids": 300}
 
 def demo(
     *,
-    count: Annotated[int, Parameter(help="How many auctions.")] = 40,
+    count: Annotated[int, Parameter(help="How many auctions.")] = 100,
     cores: Annotated[int | None, Parameter(help="By default, the physical cores.")] = None,
     seed: Annotated[int, Parameter(help="Of the auctions and the races.")] = 0,
     no_experience: Annotated[Flag, Parameter(help="Start from HiGHS's defaults alone.")] = False,

@@ -38,7 +38,7 @@ def load(name):
 def times(name, policy, cores, seed):
     """The seconds of each race, with the instances in an order that the seed draws."""
     path = ledger.CACHE / "tables" / name / f"{policy}-{cores}-{seed}.json"
-    version = ledger.policy_version(policy)
+    version = ledger.policy_version(policy.removesuffix(RELIEF))
     if kept := ledger.recall(path, version):
         return kept
     races = replay_table(

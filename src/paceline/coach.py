@@ -33,9 +33,11 @@ def _champion_alone(store: Store, stream: StreamRow) -> Example:
 def gather(store: Store | None, solvers: Collection[str], but: str | None = None) -> Experience:
     """The shipped experience and the store's, apart from that of the stream named `but`."""
     known = list(Experience.shipped(solvers).known)
-    with suppress(StoreError):  # the ledger says so, once
-        for each in stored_experience(store, solvers) if store else ():
-            known += [] if (each.origin, each.example.source) == (STREAM, but) else [each]
+    if store is not None:
+        with suppress(StoreError):  # the ledger says so, once
+            for each in stored_experience(store, solvers):
+                if (each.origin, each.example.source) != (STREAM, but):
+                    known.append(each)
     return Experience(known)
 
 

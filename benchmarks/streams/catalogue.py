@@ -20,16 +20,16 @@ SIZES = {
     ("highs", "regions"): ({"goods": 52, "bids": 240}, {"goods": 68, "bids": 330}),
     ("highs", "facility-location"): (
         {"customers": 23, "facilities": 12},
-        {"customers": 42, "facilities": 21},
+        {"customers": 44, "facilities": 22},
     ),
     ("highs", "independent-set"): ({"nodes": 66}, {"nodes": 90}),
-    ("highs", "set-cover"): ({"elements": 160, "sets": 270}, {"elements": 210, "sets": 370}),
+    ("highs", "set-cover"): ({"elements": 160, "sets": 270}, {"elements": 220, "sets": 390}),
     ("scip", "arbitrary"): ({"goods": 30, "bids": 113}, {"goods": 34, "bids": 138}),
-    ("scip", "set-cover"): ({"elements": 135, "sets": 230}, {"elements": 190, "sets": 330}),
-    ("cplex", "regions"): ({"goods": 87, "bids": 430}, {"goods": 160, "bids": 850}),
-    ("cplex", "independent-set"): ({"nodes": 106}, {"nodes": 133}),
+    ("scip", "set-cover"): ({"elements": 135, "sets": 230}, {"elements": 165, "sets": 285}),
+    ("cplex", "regions"): ({"goods": 87, "bids": 430}, {"goods": 150, "bids": 780}),
+    ("cplex", "independent-set"): ({"nodes": 106}, {"nodes": 137}),
     ("cplex", "set-cover"): ({"elements": 240, "sets": 385}, {"elements": 370, "sets": 620}),
-    ("cadical", "random-3sat"): ({"variables": 202}, {"variables": 240}),
+    ("cadical", "random-3sat"): ({"variables": 202}, {"variables": 228}),
 }
 
 MAIN = {

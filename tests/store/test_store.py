@@ -1,5 +1,7 @@
+import math
 import sqlite3
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -112,6 +114,62 @@ def test_a_lock_that_another_program_holds_costs_no_answer(tmp_path, store_path,
         assert stream.solve(write_model(tmp_path)).objective == 17
     with Store() as store:
         assert len(list(store.races("actor"))) == 1
+
+
+def patience(store):
+    return store.query("PRAGMA busy_timeout")[0][0] / 1000
+
+
+@pytest.mark.parametrize("lock", ["BEGIN", "BEGIN IMMEDIATE", "BEGIN EXCLUSIVE"])
+def test_a_lock_that_stays_is_waited_for_once_and_not_before_every_answer(
+    tmp_path, store_path, monkeypatch, lock
+):
+    monkeypatch.setattr(database, "_LOCK_WAIT_SECONDS", 0.3)
+    with stream_of("optimal 17")[0] as stream, closing(sqlite3.connect(store_path)) as other:
+        other.execute(lock)
+        other.execute("SELECT * FROM streams").fetchall()
+        for _ in range(2):
+            stream.solve(write_model(tmp_path))
+            with suppress(StoreError):
+                stream.store.streams()  # a read that passes is no sign that the lock has gone
+            assert patience(stream.store) < 0.3
+        other.rollback()
+        stream.solve(write_model(tmp_path))
+        assert patience(stream.store) == 0.3
+        assert len(list(stream.store.races("actor"))) == 3
+
+
+def test_a_large_backlog_waits_for_a_reader_only_at_its_commit(store_path, monkeypatch):
+    monkeypatch.setattr(database, "_LOCK_WAIT_SECONDS", 1)
+    with Store() as store, closing(sqlite3.connect(store_path)) as other:
+        store.query("PRAGMA cache_size = 1")
+        other.execute("BEGIN")
+        other.execute("SELECT * FROM streams").fetchall()
+        began = time.monotonic()
+        with pytest.raises(StoreError, match="locked"), store.transaction():
+            for number in range(60):
+                store.put_lesson("highs", "stream", str(number), "x" * 10_000)
+        assert time.monotonic() - began < 30
+
+
+def test_an_infinite_setting_does_not_damage_the_store():
+    config = {"most": math.inf, "least": -math.inf, "n": 2}
+    with Store() as store:
+        store.put_stream(StreamRow("s", "highs", "react", champion_settings=config))
+        store.put_ruling("s", "barred", config)
+        assert store.has_ruling("s", "barred", config)
+        spelled = {"most": "inf", "least": "-inf", "n": 2}
+        assert [store.find_stream("s").champion_settings] == store.barred("s") == [spelled]
+        store.query("""UPDATE streams SET description = replace(description, '"inf"', 'null')""")
+        assert store.streams()[0].champion_settings == {"least": "-inf", "n": 2}
+
+
+def test_a_tilde_in_the_stores_variable_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PACELINE_STORE", "~/mine.sqlite")
+    Store().close()
+    assert (tmp_path / "home" / "mine.sqlite").exists()
 
 
 def test_a_stream_keeps_its_solver(tmp_path):

@@ -8,7 +8,7 @@ from paceline.cli.display import plain_text
 from paceline.cli.options import JsonFlag, StorePath, print_json, write_or_print
 from paceline.coach import stored_experience
 from paceline.solvers.registry import READY_SOLVERS
-from paceline.store import Store, default_path
+from paceline.store import Store, locate_store
 from paceline.transfer.experience import IMPORTED, Experience, Known
 from paceline.transfer.sharing import read_experience, write_experience
 
@@ -20,7 +20,7 @@ OneSolver = Annotated[str | None, Parameter(help="Only that for the solver of th
 def list_(*, solver: OneSolver = None, store: StorePath = None, json: JsonFlag = False) -> None:
     """List what new streams start from."""
     known = list(Experience.shipped([solver] if solver else READY_SOLVERS).known)
-    if store or default_path().exists():
+    if store or locate_store().exists():
         known += _stored(store, solver)
     for each in known:
         example = each.example

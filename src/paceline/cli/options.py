@@ -119,11 +119,11 @@ def _parse_pin(text: str) -> tuple[str, str]:
 
 def write_or_print(text: str, out: Path | None, store: Path | None) -> None:
     """Write what has been read from `store` to the file `out`, or else to standard output."""
-    from paceline.store import default_path
+    from paceline.store import locate_store
 
     if out is None:
         print(text, end="")
-    elif out.exists() and out.samefile((store or default_path()).expanduser()):
+    elif out.exists() and out.samefile(locate_store(store)):
         raise UsageError(f"{out}: this is the store itself; name another file to write to")
     else:
         out.write_text(text, encoding="utf-8")

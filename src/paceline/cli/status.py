@@ -5,7 +5,7 @@ from cyclopts import Parameter
 
 from paceline.cli.display import plain_text
 from paceline.cli.options import JsonFlag, StorePath, print_json
-from paceline.store import Purpose, Store, StreamRow, default_path
+from paceline.store import Purpose, Store, StreamRow, locate_store
 
 
 def status(
@@ -16,7 +16,7 @@ def status(
 ) -> None:
     """Show what each stream has learned."""
     facts = []
-    if stream or store or default_path().exists():
+    if stream or store or locate_store().exists():
         with Store(store, create=False) as opened:
             rows = [opened.choose_stream(stream)] if stream else opened.streams()
             facts = [_facts(opened, row) for row in rows]
@@ -51,9 +51,10 @@ def _facts(store: Store, stream: StreamRow) -> dict[str, Any]:
 def _describe(facts: dict[str, Any]) -> str:
     solver = f"{facts['solver']} {facts['version']}".strip()
     statuses = ", ".join(f"{count} {outcome}" for outcome, count in facts["statuses"].items())
+    races = f"{facts['races']} race{'s' * (facts['races'] != 1)}"
     lines = [
         f"{facts['stream']}: {solver}, policy {facts['policy']}",
-        f"  {facts['races']} races in {facts['seconds']:.1f} s: {statuses}",
+        f"  {races} in {facts['seconds']:.1f} s: {statuses}",
         "  champion:" if facts["champion"] else "  champion: the defaults",
     ]
     for name, value in facts["champion"].items():

@@ -22,7 +22,7 @@ from paceline.coach import gather
 from paceline.delivery import Delivery
 from paceline.errors import InstanceError, UsageError
 from paceline.ledger import open_store
-from paceline.store import default_path
+from paceline.store import locate_store
 from paceline.transfer.archive import Suggestion
 from paceline.transfer.experience import Experience
 
@@ -49,7 +49,7 @@ def suggest(
         lineup = arena.lineup
         if len(lineup.members) > 1:
             raise UsageError("a suggestion is for one solver; name one with --solver")
-        has_store = not no_experience and (store or default_path()).exists()
+        has_store = not no_experience and locate_store(store).exists()
         stored = opened.enter_context(open_store(store)) if has_store else None
         experience = Experience() if no_experience else gather(stored, [lineup.name])
         for path in paths:

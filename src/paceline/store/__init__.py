@@ -1,15 +1,7 @@
 """The record of every race: one SQLite file that several processes may share."""
 
-from paceline.store.database import Database, NewerStoreError, default_path
+from paceline.store.database import NewerStoreError, locate_store
 from paceline.store.rows import Purpose, RaceRow, StreamRow
 from paceline.store.store import Store
 
-__all__ = [
-    "Database",
-    "NewerStoreError",
-    "Purpose",
-    "RaceRow",
-    "Store",
-    "StreamRow",
-    "default_path",
-]
+__all__ = ["NewerStoreError", "Purpose", "RaceRow", "Store", "StreamRow", "locate_store"]

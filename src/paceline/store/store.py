@@ -1,6 +1,8 @@
 """Writing and reading streams, races, rulings and lessons."""
 
+import math
 from collections.abc import Collection, Iterator
+from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
@@ -14,15 +16,17 @@ from paceline.store.rows import Purpose, RaceRow, StreamRow
 BARRED = "barred"
 STREAM_ID = "(SELECT id FROM streams WHERE name = ?)"
 PAGE = 2000  # races read under one lock, which writers have to wait for
+# The patch drops each null, which is how release 0.1.0 stored an infinite setting.
+_DESCRIPTIONS = "SELECT json_patch('{}', description) FROM streams"
 
 
 class Store(Database):
     def streams(self) -> list[StreamRow]:
-        rows = self.query("SELECT description FROM streams ORDER BY id")
+        rows = self.query(f"{_DESCRIPTIONS} ORDER BY id")
         return [self.decode(description, StreamRow) for (description,) in rows]
 
     def find_stream(self, name: str) -> StreamRow | None:
-        rows = self.query("SELECT description FROM streams WHERE name = ?", [name])
+        rows = self.query(f"{_DESCRIPTIONS} WHERE name = ?", [name])
         return self.decode(rows[0][0], StreamRow) if rows else None
 
     def choose_stream(self, name: str | None) -> StreamRow:
@@ -46,7 +50,7 @@ class Store(Database):
                 "VALUES (?, (SELECT coalesce(max(id), 0) + 1 FROM streams), 1, ?) "
                 "ON CONFLICT (name) DO UPDATE "
                 "SET revision = revision + 1, description = excluded.description",
-                [stream.name, _encode(stream)],
+                [stream.name, _encode(_spelled(asdict(stream)))],
             )
             return self.revision(stream.name)
 
@@ -159,7 +163,7 @@ class Store(Database):
             self.query(
                 f"SELECT 1 FROM rulings WHERE stream = {STREAM_ID} AND ruling = ? "
                 "AND config = (SELECT id FROM configs WHERE changes = ?)",
-                [stream, str(ruling), _encode(config)],
+                [stream, str(ruling), _encode(_spelled(config))],
             )
         )
 
@@ -196,7 +200,7 @@ class Store(Database):
         return self.decode(rows[0][0]) if rows else {}
 
     def _config_id(self, config: Config) -> int:
-        changes = [_encode(config)]
+        changes = [_encode(_spelled(config))]
         if rows := self.query("SELECT id FROM configs WHERE changes = ?", changes):
             return int(rows[0][0])
         return self.insert("INSERT INTO configs (changes) VALUES (?)", changes)
@@ -211,6 +215,13 @@ class Store(Database):
 def _encode(value: object) -> str:
     # Sorted, so that equal configs have equal text. NumPy's scalars become Python's.
     return msgspec.json.encode(value, order="deterministic", enc_hook=lambda x: x.item()).decode()
+
+
+def _spelled(value: object) -> object:
+    """JSON has no infinity, so such a setting becomes the text that `--set` takes."""
+    if isinstance(value, dict):
+        return {name: _spelled(each) for name, each in value.items()}
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _storable(text: str) -> str:

@@ -1,3 +1,4 @@
+import gzip
 import io
 import sqlite3
 from contextlib import closing
@@ -13,7 +14,7 @@ def book_with(path, ids, **retention):
     book = JobBook(path / "jobs.sqlite", Retention(**retention))
     for job_id in ids:
         book.add(Job(job_id, "model.lp", f"{job_id}.lp", None, None), None)
-    return closing(book)
+    return book
 
 
 def test_only_a_jobs_first_result_counts(tmp_path):
@@ -54,6 +55,12 @@ def test_a_damaged_file_is_named(tmp_path):
     (tmp_path / "jobs.sqlite").write_text("not a database" * 100)
     with pytest.raises(StoreError, match=r"jobs\.sqlite"):
         book_with(tmp_path, "")
+
+
+def test_an_upload_keeps_every_suffix_that_tells_its_format(tmp_path):
+    content = io.BytesIO(gzip.compress(b"variables { domain: [0, 1] }"))
+    name = Uploads(tmp_path, Limits(), ()).save(content, "id", "day 1.v2.PB.txt.gz", durable=False)
+    assert name == "id.pb.txt.gz"
 
 
 def test_uploads_do_not_pile_up(tmp_path):

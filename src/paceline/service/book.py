@@ -1,14 +1,12 @@
 """Accepted jobs on disk, so that they outlive the process."""
 
-import sqlite3
 import time
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any
 
-from paceline.errors import StoreError, UsageError
+from paceline.errors import PacelineError, StoreError, UsageError
+from paceline.store.connection import Connection, is_busy
 
 FORMAT_VERSION = 1
 _SCHEMA = """
@@ -42,49 +40,42 @@ class Retention:
     bytes: int = 1 << 30
 
 
-class JobBook:
+class JobBook(Connection):
     """One process at a time holds a book, and one thread at a time may call it."""
 
     def __init__(self, path: Path, retention: Retention) -> None:
-        self._path, self._retention = path, retention
-        self._connection = sqlite3.connect(
-            path, timeout=1.0, isolation_level=None, check_same_thread=False
-        )
-        try:
-            self._open()
-        except BaseException:
-            self.close()
-            raise
+        self._retention = retention
+        super().__init__(path, wait=1.0)
 
     def _open(self) -> None:
         # The exclusive lock keeps a second service away, and ends with the process. It also frees
         # WAL of the shared memory that makes it unsafe on NFS.
-        self._query("PRAGMA locking_mode = EXCLUSIVE")
-        [(version,)] = self._query("PRAGMA user_version")
+        self.query("PRAGMA locking_mode = EXCLUSIVE")
+        [(version,)] = self.query("PRAGMA user_version")
         if version > FORMAT_VERSION:
             raise UsageError(
-                f"{self._path}: these jobs have format {version}, and this paceline reads up to "
+                f"{self.path}: these jobs have format {version}, and this paceline reads up to "
                 f"format {FORMAT_VERSION}; upgrade paceline"
             )
-        self._query("PRAGMA journal_mode = WAL")
-        self._query(_SCHEMA)
-        self._query(f"PRAGMA user_version = {FORMAT_VERSION}")
+        self.query("PRAGMA journal_mode = WAL")
+        self.query(_SCHEMA)
+        self.query(f"PRAGMA user_version = {FORMAT_VERSION}")
         self._ended = deque(
-            self._query("SELECT id, ended, length(result) FROM jobs WHERE ended ORDER BY ended")
+            self.query("SELECT id, ended, length(result) FROM jobs WHERE ended ORDER BY ended")
         )
         self._bytes = sum(size for _, _, size in self._ended)
         self._drop_old()
 
     def add(self, job: Job, key: str | None) -> None:
-        self._query("INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", [*astuple(job), key])
+        self.query("INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", [*astuple(job), key])
 
     def find(self, key: str | None) -> str | None:
         """The id of the job that was added with this key."""
-        rows = self._query("SELECT id FROM jobs WHERE key = ?", [key])
+        rows = self.query("SELECT id FROM jobs WHERE key = ?", [key])
         return rows[0][0] if rows else None
 
     def unfinished(self) -> list[Job]:
-        rows = self._query(
+        rows = self.query(
             "SELECT id, instance, file, time_limit, gap FROM jobs "
             "WHERE ended IS NULL ORDER BY rowid"
         )
@@ -93,17 +84,17 @@ class JobBook:
     def end(self, job_id: str, result: bytes) -> None:
         """Only a job's first result counts."""
         now = time.time()
-        self._query(
+        self.query(
             "UPDATE jobs SET ended = ?, result = ? WHERE id = ? AND ended IS NULL",
             [now, result, job_id],
         )
-        if self._query("SELECT changes()") == [(1,)]:
+        if self.query("SELECT changes()") == [(1,)]:
             self._ended.append((job_id, now, len(result)))
             self._bytes += len(result)
         self._drop_old()
 
     def result(self, job_id: str) -> bytes | None:
-        rows = self._query("SELECT result FROM jobs WHERE id = ?", [job_id])
+        rows = self.query("SELECT result FROM jobs WHERE id = ?", [job_id])
         return rows[0][0] if rows else None
 
     def _drop_old(self) -> None:
@@ -115,18 +106,12 @@ class JobBook:
         ):
             job_id, _, size = kept.popleft()
             self._bytes -= size
-            self._query("DELETE FROM jobs WHERE id = ?", [job_id])
+            self.query("DELETE FROM jobs WHERE id = ?", [job_id])
 
-    def _query(self, statement: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        try:
-            return self._connection.execute(statement, parameters).fetchall()
-        except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-                raise UsageError(
-                    f"{self._path}: another service is at work on this stream; "
-                    "stop it, or name another stream with --stream"
-                ) from error
-            raise StoreError(f"{self._path}: the jobs cannot be kept: {error}") from error
-
-    def close(self) -> None:
-        self._connection.close()
+    def _error(self, cause: Exception) -> PacelineError:
+        if is_busy(cause):
+            return UsageError(
+                f"{self.path}: another service is at work on this stream; "
+                "stop it, or name another stream with --stream"
+            )
+        return StoreError(f"{self.path}: the jobs cannot be kept: {cause}")

@@ -39,7 +39,7 @@ class Request:
 
 @dataclass(slots=True)
 class Ticket:
-    """A job that has not ended."""
+    """A job that has not ended, or whose result is not yet on disk."""
 
     job: Job
     durable: bool
@@ -56,17 +56,15 @@ def jobs_folder(store: Path, stream: str) -> Path:
 class Desk:
     """Takes up the jobs that were left unfinished in `folder`. Threads may share one."""
 
-    def __init__(
-        self, stream: Stream, folder: Path, limits: Limits, retention: Retention | None = None
-    ) -> None:
+    def __init__(self, stream: Stream, folder: Path, limits: Limits) -> None:
         self.stream, self.limits = stream, limits
         self._lock = threading.RLock()
         self._open: dict[str, Ticket] = {}
+        self._unwritten: dict[str, Ticket] = {}  # ended, but the book could not take the result
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with ExitStack() as held:
-            book = JobBook(folder / "jobs.sqlite", retention or Retention())
-            self._book = held.enter_context(closing(book))
-            unfinished = book.unfinished()
+            self._book = held.enter_context(JobBook(folder / "jobs.sqlite", Retention()))
+            unfinished = self._book.unfinished()
             uploads = Uploads(folder / "uploads", limits, {job.file for job in unfinished})
             self._uploads = held.enter_context(closing(uploads))
             self._workers = ThreadPoolExecutor(stream.most_races, "paceline-job")
@@ -109,17 +107,17 @@ class Desk:
     def state(self, job_id: str) -> bytes | None:
         """A job as JSON, or None if there is no such job."""
         with self._lock:
+            if job_id in self._unwritten:
+                return self._unwritten[job_id].result.result()
             if (ticket := self._open.get(job_id)) is None:
                 return self._book.result(job_id)
-            if ticket.result.done():
-                return ticket.result.result()
             return _encode(ticket.job, status="running" if ticket.running else "queued")
 
     def cancel(self, job_id: str) -> bytes | None:
         """Withdraw a job, unless it has ended. Returns its state."""
         with self._lock:
             if (ticket := self._open.get(job_id)) is None:
-                return self._book.result(job_id)
+                return self.state(job_id)
             self._end(ticket, _encode(ticket.job, status="cancelled"))
         ticket.cancel.set()
         return ticket.result.result()
@@ -135,6 +133,8 @@ class Desk:
         self._workers.submit(self._work, ticket)
 
     def _work(self, ticket: Ticket) -> None:
+        if ticket.result.done():  # cancelled while it waited
+            return
         job, ticket.running = ticket.job, True
         try:
             answer = self.stream.solve(
@@ -157,14 +157,22 @@ class Desk:
             if ticket.result.done():
                 return
             ticket.result.set_result(result)
-            try:
-                if ticket.durable:
-                    self._book.end(ticket.job.id, result)
-            except StoreError as error:
-                log.warning("%s. The job's result is held in memory.", error)
-                return
             del self._open[ticket.job.id]
-            self._uploads.release(ticket.job.file)
+            if ticket.durable:
+                self._unwritten[ticket.job.id] = ticket
+            else:
+                self._uploads.release(ticket.job.file)
+            self._write_results()
+
+    def _write_results(self) -> None:
+        """A job keeps its file until its result is written, since a restart would race it again."""
+        try:
+            for job_id, ticket in list(self._unwritten.items()):
+                self._book.end(job_id, ticket.result.result())
+                del self._unwritten[job_id]
+                self._uploads.release(ticket.job.file)
+        except StoreError as error:
+            log.warning("%s. Results are held in memory until it works again.", error)
 
     def close(self) -> None:
         """Stop the races. Their jobs stay accepted, for the next start."""
@@ -173,6 +181,7 @@ class Desk:
             ticket.cancel.set()
         self._workers.shutdown()
         with self._lock:
+            self._write_results()
             self._held.close()
 
 

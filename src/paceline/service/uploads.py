@@ -13,7 +13,7 @@ from paceline.errors import InstanceError, PacelineError
 from paceline.textfiles import open_bytes
 
 _CHUNK_BYTES = 1 << 20
-_SUFFIXES = re.compile(r"(\.\w{1,12}){0,2}\Z", re.ASCII)
+_SUFFIXES = re.compile(r"(\.\w{1,12}){0,3}\Z", re.ASCII)  # as many as in .pb.txt.gz
 # A user's own solver reads the file itself, also in the measuring and practice after the answer.
 _KEPT_AFTER_USE = 32
 

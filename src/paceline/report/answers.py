@@ -11,11 +11,10 @@ from paceline.report.verdict import (
     Line,
     Plot,
     Verdict,
-    count,
-    duration,
     running_mean,
-    times,
+    time_figures,
 )
+from paceline.report.wording import count, duration, times
 from paceline.store import Purpose, StreamRow
 from paceline.store.history import History, Records
 
@@ -71,10 +70,7 @@ def _by_sample(waits: Floats, plain: Floats) -> Verdict:
     sample = f"{size:,} of {count(len(waits), 'instance')}"
     carried = "" if sampled.all() else ", and the ratio on those is carried over to the rest"
     explanation = f"The plain solver has solved {sample} again{carried}. {_OVERHEAD}"
-    figures = [
-        Figure("Speed-up", times(ratio), spread, basis),
-        Figure("Time saved", duration(saved[-1]), f"of {duration(waited[-1] * ratio)}", basis),
-    ]
+    figures = time_figures(waited[-1], waited[-1] * ratio, spread, basis)
     plots = _time_plots(
         waits,
         [Line("plain solver", places + 1, waited * ratios / (places + 1), True, basis)],

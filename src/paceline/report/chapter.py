@@ -9,7 +9,8 @@ from paceline.records import Config
 from paceline.report.answers import judge_answers
 from paceline.report.duels import Duels, hold_duels
 from paceline.report.plots import draw
-from paceline.report.verdict import Figure, Verdict, duration
+from paceline.report.verdict import Figure, Verdict
+from paceline.report.wording import duration
 from paceline.store import Purpose, RaceRow, Store, StreamRow
 from paceline.store.history import Fault, History, read_faults, read_history
 

@@ -2,12 +2,11 @@
 
 import threading
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from paceline.report import duels, verdict
+from paceline.report import duels, verdict, wording
 from paceline.report.chapter import write_chapter
 from paceline.store import Store, StreamRow
 
@@ -43,20 +42,14 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"duration": verdict.duration, "date": _date, "odds": _odds}
+    environment.filters |= {
+        "duration": wording.duration,
+        "date": wording.date,
+        "odds": wording.odds,
+    }
     environment.globals |= {
-        "count": verdict.count,
+        "count": wording.count,
         "NOTHING_BETTER": verdict.NOTHING_BETTER,
         "MOST_DOUBT": duels.MOST_DOUBT,
     }
     return environment.get_template("page.html")
-
-
-def _date(unix_time: float) -> str:
-    return f"{datetime.fromtimestamp(unix_time, UTC):%Y-%m-%d %H:%M} UTC"
-
-
-def _odds(chance: float) -> str:
-    """Rounded towards doubt."""
-    against = next((n for n in (10**6, 10**4, 1000, 100) if chance * n <= 1), None)
-    return f"1 in {against or int(1 / chance):,}"

@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from paceline.report.verdict import Basis, Line, Plot, time_unit
+from paceline.report.verdict import Basis, Line, Plot
+from paceline.report.wording import time_unit
 
 _MOST_POINTS = 400
 _OURS, _BASELINE, _CHANGE, _INK = "#0b7285", "#c2620a", "#7a5cc7", "#56616d"

@@ -12,11 +12,10 @@ from paceline.report.verdict import (
     Line,
     Plot,
     Verdict,
-    count,
-    duration,
     running_mean,
-    times,
+    time_figures,
 )
+from paceline.report.wording import count
 from paceline.store import Purpose, StreamRow
 from paceline.store.history import History, Records
 from paceline.tuning.comparison import compare
@@ -73,12 +72,8 @@ def _test_pairs(history: History, since: float) -> Iterator[Records]:
 
 def _by_time(pairs: Records, remark: str) -> tuple[list[Figure], list[Plot]]:
     tuned, defaults = pairs["seconds"].T
-    saved = np.cumsum(defaults - tuned)
-    figures = [
-        Figure("Speed-up", times(defaults.sum() / tuned.sum()), remark, Basis.MEASURED),
-        Figure("Time saved", duration(saved[-1]), f"of {duration(defaults.sum())}", Basis.MEASURED),
-    ]
-    line = Line("saved", np.arange(1, len(pairs) + 1), saved)
+    figures = time_figures(tuned.sum(), defaults.sum(), remark, Basis.MEASURED)
+    line = Line("saved", np.arange(1, len(pairs) + 1), np.cumsum(defaults - tuned))
     return figures, [
         _averages("Cumulative average time", "seconds", pairs["seconds"]),
         Plot("Cumulative time saved", "seconds", [line], "test instances"),

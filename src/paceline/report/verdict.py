@@ -1,4 +1,4 @@
-"""The answer to "is this helping, and by how much?", and the wording of its numbers."""
+"""The answer to "is this helping, and by how much?"."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from paceline.report.wording import duration, times
 
 Floats = NDArray[np.float64]
 NOTHING_BETTER = "So far, nothing better was found than the defaults."
@@ -58,20 +60,9 @@ def running_mean(values: Floats) -> Floats:
     return np.cumsum(values) / np.arange(1, len(values) + 1)
 
 
-def time_unit(seconds: float) -> tuple[float, str]:
-    """The size in seconds and the name of the unit that suits such a time."""
-    units = [(2 * 86400, 86400, "days"), (7200, 3600, "h"), (600, 60, "min"), (0.9995, 1, "s")]
-    return next(((s, u) for least, s, u in units if abs(seconds) >= least), (1e-3, "ms"))
-
-
-def duration(seconds: float) -> str:
-    size, unit = time_unit(seconds)
-    return f"{seconds / size:.3g} {unit}".replace("-", "\N{MINUS SIGN}")
-
-
-def times(ratio: float) -> str:
-    return f"{ratio:,.{2 if ratio < 10 else 0}f}\N{MULTIPLICATION SIGN}"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def time_figures(ours: float, plain: float, remark: str, basis: Basis) -> list[Figure]:
+    """From paceline's and the plain solver's total times. `remark` is on the speed-up."""
+    return [
+        Figure("Speed-up", times(plain / ours), remark, basis),
+        Figure("Time saved", duration(plain - ours), f"of {duration(plain)}", basis),
+    ]

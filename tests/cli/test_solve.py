@@ -44,7 +44,7 @@ def test_a_folder_is_solved_in_order_and_a_bad_file_sets_the_exit_status(tmp_pat
 def test_paths_are_answered_as_they_arrive_and_an_interrupt_keeps_the_races(tmp_path):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*PACELINE, "solve", "-", "--json"], **pipes) as process:
-        for optimum, form in ((1, "\ufeff{}\r\n"), (2, "\n{}\n")):
+        for optimum, form in ((1, "\ufeff{}\r\n"), (2, "\n{}\r\r")):
             process.stdin.write(form.format(write_model(tmp_path, optimum)).encode())
             process.stdin.flush()
             assert json.loads(process.stdout.readline())["objective"] == optimum

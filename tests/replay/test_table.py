@@ -74,6 +74,17 @@ def test_configs_and_features_are_matched_by_name_and_may_have_gaps(tmp_path):
     assert table.features == [{"rows": 3}, {}]
 
 
+def test_a_parameter_that_r_writes_as_na_is_inactive(tmp_path):
+    configs = save(tmp_path, '"","depth"\n"default",10\n"fast",NA\n', "configs.csv")
+    assert read_table(save(tmp_path, CLEAN), configs).configs == [{"depth": 10}, {}]
+
+
+def test_a_name_matches_however_its_accents_are_encoded(tmp_path):
+    times = save(tmp_path, "instance,default\ncafe\u0301,1\n")
+    features = save(tmp_path, "instance,rows\ncaf\u00e9,3\n", "features.csv")
+    assert read_table(times, features=features).features == [{"rows": 3}]
+
+
 @pytest.mark.parametrize(
     ("role", "text", "message"),
     [

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from paceline.errors import UsageError
@@ -29,16 +29,19 @@ def find_instances(given: Sequence[Path], solver: str | None) -> tuple[str, Iter
             raise UsageError(f"{given[0]}: holds no instance for the solver '{solver}'{kinds}")
         return solver, found
     arriving = chain.from_iterable(_listed() if p == STANDARD_INPUT else [p] for p in given)
-    first = [] if solver else [path for _, path in zip(range(1), arriving, strict=False)]
+    first = [] if solver else list(islice(arriving, 1))
     solver = solver or default_solver(list(expand(first, ())))
     return solver, expand(chain(first, arriving), common_reader(load_solvers(solver)).suffixes)
 
 
 def _listed() -> Iterator[Path]:
     # Not `sys.stdin` itself: Python aborts if it exits while another thread is waiting on that.
-    with open(sys.stdin.fileno(), "rb", closefd=False) as lines:
+    encoding = sys.getfilesystemencoding()
+    with open(
+        sys.stdin.fileno(), encoding=encoding, errors="surrogateescape", closefd=False
+    ) as lines:
         for line in lines:
-            if name := os.fsdecode(line).removeprefix("\ufeff").strip():
+            if name := line.removeprefix("\ufeff").strip():
                 yield Path(name)
 
 

@@ -1,6 +1,7 @@
 """Recorded runtimes, with the configs and the instance features that go with them."""
 
 import math
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from paceline.space import ListedSpace
 
 DEFAULT = "default"  # the heading of the solver's own settings, in any letter case
 SUMMARIES = ("total", "sum", "mean", "average")  # what spreadsheets put below a table
+INACTIVE = ("", "NA")  # the second is how R, and so irace, writes it
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,14 +78,22 @@ def _times(sheet: Sheet, row: Row) -> NDArray[np.float64]:
 def _rows_named(sheet: Sheet, names: list[str], what: str) -> list[Row]:
     rows: dict[str, Row] = {}
     for row in sheet.rows:
-        if (first := rows.setdefault(row.name, row)).cells != row.cells:
+        if (first := rows.setdefault(_composed(row.name), row)).cells != row.cells:
             raise UsageError(
                 f"{sheet.path}:{row.line}: {row.name!r} has other values on line {first.line}; "
                 "keep one of the two rows"
             )
-    if (absent := next((name for name in names if name not in rows), None)) is not None:
-        raise UsageError(f"{sheet.path}: no row for the {what} {absent!r}; add one")
-    return [rows[name] for name in names]
+    try:
+        return [rows[_composed(name)] for name in names]
+    except KeyError as absent:
+        raise UsageError(
+            f"{sheet.path}: no row for the {what} {absent}; add one that starts with that name"
+        ) from None
+
+
+def _composed(name: str) -> str:
+    """In file names from macOS, an accent may be a character of its own."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _features(sheet: Sheet, instances: list[str]) -> list[Features]:
@@ -101,7 +111,7 @@ def _configs(sheet: Sheet, columns: list[str]) -> list[Config]:
     configs: dict[object, tuple[Row, Config]] = {}
     for row in _rows_named(sheet, columns, "column"):
         cells = zip(sheet.columns, row.cells, strict=True)
-        config = {name: _value(sheet, cell) for name, cell in cells if cell}
+        config = {name: _value(sheet, cell) for name, cell in cells if cell not in INACTIVE}
         first, _ = configs.setdefault(config_key(config), (row, config))
         if first is not row:
             raise UsageError(

@@ -1,5 +1,7 @@
 import math
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -42,6 +44,30 @@ def test_a_failed_transaction_leaves_nothing():
             store.put_stream(StreamRow("s", "highs", "react"))
             store.query("SELECT * FROM nowhere")
         assert store.streams() == []
+
+
+def test_a_store_that_is_killed_in_mid_write_and_moved_loses_nothing(tmp_path, store_path):
+    with Store() as store, store.transaction():
+        store.put_stream(StreamRow("s", "highs", "react"))
+        for _ in range(500):
+            store.put_race("s", ROW)
+    before = store_path.read_bytes()
+    script = """
+import os
+from paceline.store import Store
+store = Store()
+store.query("PRAGMA cache_size = 1")
+store.query("PRAGMA cache_spill = ON")  # so that pages reach the file, as they do in a commit
+with store.transaction():
+    store.query("UPDATE races SET objective = 0, note = hex(zeroblob(500))")
+    os.kill(os.getpid(), 9)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
+    assert store_path.read_bytes() != before
+    for ending in ("", "-journal"):
+        Path(f"{store_path}{ending}").rename(tmp_path / f"moved{ending}")
+    with Store(tmp_path / "moved") as store:
+        assert list(store.races("s")) == [ROW] * 500
 
 
 def test_a_store_of_format_1_opens_whole_and_its_stream_goes_on(tmp_path, store_path):

@@ -65,6 +65,18 @@ def test_a_configspace_object_has_the_same_valid_configs(source):
     assert_agreement(space, source, 200)
 
 
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [(["low", "mid", "high"],) * 2, (["a", "c"], ["d", "b"]), ([1, 10], [20, 2]), ([1, 5], (1, 4))],
+)
+@pytest.mark.parametrize("relation", ["Equals", "GreaterThan"])
+def test_a_relation_compares_values_and_not_ranks(left, right, relation):
+    source = cs.ConfigurationSpace({"right": right})
+    source.add(cs.OrdinalHyperparameter("left", left, default_value=min(left)))
+    source.add(getattr(cs, f"Forbidden{relation}Relation")(source["left"], source["right"]))
+    assert_agreement(load_space(source), source, 40)
+
+
 @pytest.mark.parametrize("name", ["space.json", "SPACE.YAML"])
 def test_json_and_yaml_files_have_the_same_valid_configs(source, tmp_path, name):
     (source.to_json if name.endswith("json") else source.to_yaml)(tmp_path / name)

@@ -154,12 +154,22 @@ def test_a_separate_forbidden_file_allows_what_is_inactive(tmp_path):
     assert (space.size, space.is_valid({"a": "0"})) == (2, True)
 
 
+def test_a_forbidden_file_is_never_dropped_in_silence(tmp_path):
+    (tmp_path / "a.json").write_text('{"hyperparameters": []}')
+    with pytest.raises(UsageError, match="only with an irace file"):
+        load_space(Space(), "forbidden.txt")
+    (tmp_path / "forbidden.txt").touch()
+    with pytest.raises(UsageError, match=r"a\.json:1: .*--switch"):
+        load_space(tmp_path / "a.json", tmp_path / "forbidden.txt")
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
         ('b "" x (0, 1)', "cannot read"),
         ('b "" i (0, 1, 2)', "a lower and an upper bound"),
         ('b "" i (0.5, 3)', "whole numbers"),
+        ('b "" r,log (1e-8, 1e-5)', "raise 'digits'"),
         ('b "" c,log (0, 1)', "log scale"),
         ('b "" c (0, 1,)', "cannot read the values"),
         ('b "" i (0, "b")', "circle"),

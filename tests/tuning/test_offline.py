@@ -5,6 +5,7 @@ import json
 import time
 from contextlib import closing
 
+import highspy
 import pytest
 
 import paceline
@@ -12,6 +13,7 @@ from paceline.arena import Arena
 from paceline.cli import main
 from paceline.coach import gather
 from paceline.errors import PacelineError, SeatRefusedError, UsageError
+from paceline.problems.mip import MipReader
 from paceline.racing import Terms
 from paceline.records import Claim, Ending, Entry, Status
 from paceline.solvers.function import FunctionSolver
@@ -19,6 +21,7 @@ from paceline.space import Categorical, Integer, Space
 from paceline.store import Purpose, Store
 from paceline.tracks.local import LocalTrack
 from paceline.tuning.batch import Batch, Evidence, Order
+from paceline.tuning.plan import Plan
 
 NUMBER = Space([Integer("n", 0, 9, 0)])
 MODEL = "Maximize\n obj: 3 x + {} y\nSubject To\n c: 2 x + 3 y <= 7\nGeneral\n x y\nEnd\n"
@@ -130,6 +133,55 @@ def test_only_a_tuning_on_the_same_models_in_memory_is_resumed(caplog, target, r
         tune(solver, [{"target": 9}], budget=12, progress=interrupt)
     tune(solver, [{"target": target}], budget=12)
     assert ("Resuming" in caplog.text) == resumes
+
+
+NEAREST = quality(lambda path, config, seed: abs(config["n"] - int(path.read_text())))
+
+
+@pytest.fixture
+def interrupted(tmp_path, monkeypatch):
+    """A tuning towards the 9 in the file 'target'."""
+
+    def interrupt(standing):
+        if standing.runs >= 5:
+            raise KeyboardInterrupt
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "target").write_text("9")
+    with pytest.raises(KeyboardInterrupt):
+        tune(NEAREST, ["target"], budget=12, progress=interrupt)
+    return tmp_path / "target"
+
+
+def test_a_file_edited_to_the_same_size_is_not_resumed(interrupted, caplog):
+    interrupted.write_text("0")
+    assert tune(NEAREST, ["target"], budget=12).best == {"n": 0}
+    assert "starts anew" in caplog.text
+
+
+def test_a_file_written_again_and_a_new_test_set_lose_no_run(interrupted, caplog):
+    interrupted.write_text("9")
+    tune(NEAREST, ["target"], budget=12, test=["target"])
+    assert "Resuming" in caplog.text
+
+
+def test_a_tuning_that_the_first_release_left_unfinished_is_resumed(
+    interrupted, store_path, caplog
+):
+    digest = "059dadc7b7a89eb47120a78e3de39bb5dda40802f4f9a0642a1f89ed367d2d4e"
+    with Store(store_path) as store:
+        store.put_state("toy-tuning", "tune", {"since": 0.0, "unfinished": digest})
+    tune(NEAREST, ["target"], budget=12)
+    assert "Resuming" in caplog.text
+
+
+def test_models_that_cannot_be_pickled_are_told_apart():
+    def contents(upper):
+        model = highspy.Highs()
+        model.addVariable(0, upper)
+        return Plan("highs", [model], [], 12, 0, 1).contents(MipReader())
+
+    assert contents(2) == contents(2) != contents(3)
 
 
 def test_a_config_that_crashes_is_dropped():

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -7,6 +8,9 @@ from hypothesis import strategies as st
 import paceline
 from paceline.cli import main
 from paceline.errors import UsageError
+from paceline.records import Ending, Entry, Run, Sense
+from paceline.tuning.plan import Plan
+from paceline.tuning.scenario import read_scenario
 from paceline.tuning.scenario_file import Settings, read_settings
 
 PARAMETERS = 'n "--n " i (1, 9)\nmode "--mode=" c (a, b) | n > 100\n'
@@ -74,6 +78,55 @@ def test_the_first_starting_config_is_the_baseline_of_the_test(write, capsys):
     assert {call[0] for call in calls(scenario)} == {"--on"}
 
 
+def planned(scenario):
+    return read_scenario(scenario, Plan("", (), (), None, 0, None), None)
+
+
+def test_a_folder_of_instances_includes_linked_folders_but_no_hidden_one(write, tmp_path):
+    scenario = write('trainInstancesDir = "instances"')
+    root = scenario.with_name("instances")
+    for folder in (root / ".git", tmp_path / "more"):
+        folder.mkdir()
+        (folder / "file").touch()
+    (root / "link").symlink_to(tmp_path / "more")
+    found = [each.text for each in planned(scenario).instances]
+    assert found == [f"{root}/deep/a b.tsp", f"{root}/link/file"]
+
+
+@pytest.mark.parametrize(
+    ("name", "by_mean"),
+    [("F-test", False), ("friedman", False), ("T-Test", True), ("t.holm", True)],
+)
+def test_a_test_type_may_be_spelled_as_irace_allows(write, name, by_mean):
+    scenario = write(f'trainInstancesFile = "list.txt"\ntestType = "{name}"')
+    assert planned(scenario).method.by_mean == by_mean
+
+
+def test_a_scenario_in_the_parent_folder_is_named_after_that_folder(write, monkeypatch):
+    monkeypatch.chdir(write('trainInstancesFile = "list.txt"').with_name("instances"))
+    assert planned(Path("../scenario.txt")).solver.name == "my scenario"
+
+
+def test_a_runner_that_is_killed_ranks_behind_any_cost_above_the_bound(write):
+    scoring = planned(write('trainInstancesFile = "list.txt"\nboundMax = 10')).scoring
+    killed = Run(Entry({}, 0), Ending.STOPPED, 1.0)
+    done = Run(Entry({}, 0), Ending.FINISHED, 1.0, objective=5000)
+    assert scoring.cost(killed, Sense.MIN) > scoring.cost(done, Sense.MIN) == 5000
+
+
+def test_an_edited_instance_of_a_scenario_is_not_resumed(write, caplog):
+    def interrupt(standing):
+        if standing.runs:
+            raise KeyboardInterrupt
+
+    scenario = write('trainInstancesFile = "list.txt"')
+    for text in "12":
+        write(text, "first")
+        with pytest.raises(KeyboardInterrupt):
+            paceline.tune(scenario=scenario, progress=interrupt)
+    assert "starts anew" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -95,6 +148,11 @@ def test_a_scenario_line_that_is_not_understood_is_an_error_with_its_number(writ
     [
         ("", "names no instance"),
         ('trainInstancesDir = "nowhere"', "holds no instance"),
+        (
+            'trainInstancesFile = "list.txt"\ntestInstancesFile = "instances/deep/a b.tsp"',
+            "lists no",
+        ),
+        ('parameterFile = "instances/deep/a b.tsp"', "declares no parameter"),
         ("maxExperiments = 0\nmaxTime = 500", "give --budget"),
         ("capping = 1", "needs 'boundMax'"),
         ('trainInstancesFile = "list.txt"\ntargetRunner = "gone"', "does not exist"),

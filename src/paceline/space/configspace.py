@@ -14,9 +14,18 @@ import numpy as np
 
 from paceline.errors import UsageError, not_installed
 from paceline.records import Value
-from paceline.space.expressions import Expression, Rule, compare, is_among, joined
+from paceline.space.expressions import (
+    Expression,
+    Lookup,
+    Operation,
+    Rule,
+    compare,
+    is_among,
+    joined,
+    number_of,
+)
 from paceline.space.lines import MAX_FILE_BYTES, errors_at
-from paceline.space.parameters import Categorical, Integer, Ordinal, Parameter, Real
+from paceline.space.parameters import Categorical, Choice, Integer, Ordinal, Parameter, Real
 from paceline.space.space import Space
 from paceline.textfiles import format_suffix, read_text
 
@@ -94,11 +103,20 @@ def _expression(rule: Any, parameters: Mapping[str, Parameter]) -> Expression:
     if kind == "Conjunction":
         return joined(relation.lower(), (_expression(part, parameters) for part in rule.components))
     if kind == "Relation":
-        from paceline.space.grammar import parse_expression
-
-        text = f"`{rule.left.name}` {_SYMBOLS[relation]} `{rule.right.name}`"
-        return parse_expression(text, parameters)
+        return _relation(
+            _SYMBOLS[relation], parameters[rule.left.name], parameters[rule.right.name]
+        )
     parameter = parameters[(rule.parent if kind == "Condition" else rule.hyperparameter).name]
     if relation == "In":
         return is_among(parameter, map(_plain, rule.values))
     return compare(parameter, _SYMBOLS[relation], str(_plain(rule.value)))  # text: by rank
+
+
+def _relation(symbol: str, *sides: Parameter) -> Expression:
+    """ConfigSpace compares the values themselves, so text goes by the alphabet, not by rank."""
+    is_text = all(
+        isinstance(side, Choice) and all(isinstance(choice, str) for choice in side.choices)
+        for side in sides
+    )
+    as_they_are = is_text or symbol == "=="
+    return Operation(symbol, tuple(Lookup(s.name) if as_they_are else number_of(s) for s in sides))

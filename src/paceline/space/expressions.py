@@ -79,6 +79,8 @@ class Operation(NamedTuple):
         values = [operand.evaluate(config) for operand in self.operands]
         if self.symbol == "is.na":
             return values[0] is None
+        if self.symbol == "is.true":
+            return bool(values[0])
         if self.symbol == "provided":
             return values[0] if values[1] else None
         try:

@@ -16,6 +16,12 @@ def load_space(source: object, forbidden: str | os.PathLike[str] | None = None) 
 
     `forbidden` is the separate file of forbidden combinations that older irace set-ups keep.
     """
+    if forbidden:
+        if not isinstance(source, str | os.PathLike):
+            raise UsageError("a file of forbidden combinations goes only with an irace file")
+        from paceline.space.irace import read_irace
+
+        return read_irace(Path(source), Path(forbidden))
     if isinstance(source, Space):
         return source
     if not isinstance(source, str | os.PathLike):
@@ -30,8 +36,8 @@ def load_space(source: object, forbidden: str | os.PathLike[str] | None = None) 
     if not (lines := read_lines(path)):
         raise UsageError(f"{path}: declares no parameter")
     # Only in irace's files does a quoted switch follow the name.
-    if forbidden or re.match(r"""[^\s"'{\[]+\s*["']""", lines[0][1]):
+    if re.match(r"""[^\s"'{\[]+\s*["']""", lines[0][1]):
         from paceline.space.irace import read_irace
 
-        return read_irace(lines, read_lines(Path(forbidden)) if forbidden else ())
+        return read_irace(path)
     return read_pcs(lines)

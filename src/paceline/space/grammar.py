@@ -32,9 +32,9 @@ _PARSER = Lark(
     ?each: negation (("&&" | "&" | "and") negation)*
     ?negation: ("!" | "not") negation -> opposite | comparison
     ?comparison: sum COMPARISON sum | sum
-        | sum ("%in%" | "in") items -> among | sum "not" "in" items -> not_among
+        | sum "in" items -> among | sum "not" "in" items -> not_among | sum "%in%" items -> r_among
     items: ("c" "(" | "(") _list ")" | "{" _list "}" | "[" _list "]" | STRING | NUMBER
-    _list: sum ("," sum)*
+    _list: sum ("," sum)* ","?
     ?sum: sum (PLUS | MINUS) product -> arithmetic | product
     ?product: product TIMES remainder -> arithmetic | remainder
     ?remainder: remainder MODULO signed -> arithmetic | signed
@@ -105,6 +105,8 @@ class _Builder:
                 return self.among(left, items, depth + 1)
             case "not_among", [left, Tree(children=items)]:
                 return Operation("not", (self.among(left, items, depth + 1),))
+            case "r_among", [left, Tree(children=items)]:  # in R, NA %in% c(1, 2) is FALSE
+                return Operation("is.true", (self.among(left, items, depth + 1),))
             case "call", [name, *arguments]:
                 return self.call(str(name), arguments, depth + 1)
             case "arithmetic", [left, symbol, right]:

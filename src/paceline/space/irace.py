@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from paceline.errors import UsageError
 from paceline.space.constraints import Constraints
 from paceline.space.expressions import Lookup, Operation, Rule, both, names_in
 from paceline.space.grammar import parse_expression
-from paceline.space.lines import errors_at
+from paceline.space.lines import errors_at, read_lines
 from paceline.space.parameters import Categorical, Integer, Ordinal, Parameter, Real, as_number
 from paceline.space.space import Space
 
@@ -45,17 +46,16 @@ class _Declaration(NamedTuple):
         return {symbol: bound for symbol, bound in bounds if as_number(bound) is None}
 
 
-def read_irace(
-    lines: Sequence[tuple[str, str]],
-    forbidden_lines: Sequence[tuple[str, str]] = (),
-    digits: int = DIGITS,
-) -> Space:
+def read_irace(path: Path, forbidden_file: Path | None = None, digits: int = DIGITS) -> Space:
     """The files name no defaults, so these are first choices and middles of ranges, if allowed.
 
     A bound that depends on other parameters becomes the widest range that it can give, and a rule
     that forbids values beyond it.
     """
-    sections = _sections(lines)
+    sections = _sections(read_lines(path))
+    if not sections[""]:
+        raise UsageError(f"{path}: declares no parameter")
+    sections["[forbidden]"] += read_lines(forbidden_file) if forbidden_file else []
     for place, text in sections["[global]"]:
         if not (setting := re.fullmatch(r"digits\s*=\s*(\d\d?)", text)):
             raise UsageError(f"{place}cannot read '{text}'; [global] takes only  digits = N")
@@ -63,7 +63,7 @@ def read_irace(
     declarations = _declarations(sections[""])
     parameters = _parameters(declarations, digits)
     conditions: dict[str, Rule] = {}
-    forbidden = [_rule(*line, parameters) for line in [*sections["[forbidden]"], *forbidden_lines]]
+    forbidden = [_rule(*line, parameters) for line in sections["[forbidden]"]]
     for name, declared in declarations.items():
         if declared.condition is not None:
             conditions[name] = _rule(declared.place, declared.condition.strip(), parameters)
@@ -153,6 +153,10 @@ def _parameter(declared: _Declaration, known: Mapping[str, Parameter], digits: i
         high = math.floor(high) if ">" in declared.dependent_bounds else high
         return Integer(declared.name, low, high, log=declared.log)
     real = Real(declared.name, low, high, log=declared.log)
+    if low < high and round(low, digits) == round(high, digits):
+        raise UsageError(
+            f"'{declared.name}' has only one value at {digits} decimal places; raise 'digits'"
+        )
     real.digits = digits
     return real.with_default(real.from_unit(0.5))
 

@@ -1,7 +1,9 @@
 """A tuning in the store: its races for others to read, and its runs for resuming it."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from paceline.errors import StoreError, UsageError
 from paceline.ledger import as_stored, describe, log
@@ -15,9 +17,11 @@ _COMMIT_SECONDS = 1.0  # a commit costs as much as a very short run
 
 
 class Journal:
-    """An unfinished tuning is resumed if its `plan`, a digest of its arguments, is the same."""
+    """An unfinished tuning is resumed if the digests of its `plan` and `contents` are the same."""
 
-    def __init__(self, store: Store, name: str, lineup: Lineup, plan: str) -> None:
+    def __init__(
+        self, store: Store, name: str, lineup: Lineup, plan: str, contents: Mapping[Purpose, str]
+    ) -> None:
         self._store, self._name, self._lineup = store, name, lineup
         known = store.find_stream(name)
         if known and (known.policy, known.solver) != (POLICY, lineup.name):
@@ -32,16 +36,23 @@ class Journal:
         self._ids: dict[int, int] = {}
         self._committed, self._failing = time.monotonic(), False
         self._earlier: dict[object, tuple[Run, Sense]] = {}
-        self._state = store.state(name, POLICY)
-        if self._state and self._state["unfinished"] == plan:
-            self._load(self._state["since"])
-        else:
-            self._state = {"unfinished": plan, "since": time.time()}
+        self._state: dict[str, Any] = {
+            "unfinished": plan,
+            "since": time.time(),
+            "contents": contents,
+        }
+        if (stored := store.state(name, POLICY)) and stored["unfinished"] == plan:
+            self._resume(stored["since"], stored.get("contents", contents))  # 0.1.0 stored none
 
-    def _load(self, since: float) -> None:
-        for row in self._store.races(self._name):
+    def _resume(self, since: float, contents: Mapping[Purpose, str]) -> None:
+        rows = [row for row in self._store.races(self._name) if row.at >= since]
+        if any(contents[row.purpose] != self._state["contents"][row.purpose] for row in rows):
+            log.warning("The instances of '%s' have changed, so it starts anew.", self._name)
+            return
+        self._state["since"] = since
+        for row in rows:
             for run in row.race.runs:
-                if row.at >= since and run.ending is not Ending.LOST:
+                if run.ending is not Ending.LOST:
                     key = row.purpose, row.instance, run.entry.seed, config_key(run.entry.config)
                     self._earlier.setdefault(key, (run, row.race.sense))
         log.warning("Resuming '%s': %d runs are in the store.", self._name, len(self._earlier))

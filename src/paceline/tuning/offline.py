@@ -90,7 +90,8 @@ def tune(
         scoring = plan.scoring or _scoring(lineup, time_limit)
         cores = arena.cores(plan.cores, threads, memory_limit)
         width = Rules(lineup.space, cores, threads, seed=plan.seed).width
-        journal = Journal(opened, name, lineup, plan.digest(lineup, terms, threads))
+        digests = plan.digest(lineup, terms, threads), plan.contents(lineup.reader)
+        journal = Journal(opened, name, lineup, *digests)
         sources = [*plan.instances, *plan.test]
         evaluator = Evaluator(arena, journal, sources, terms, scoring, width, threads)
         held.callback(journal.commit)

@@ -1,5 +1,6 @@
 """An irace scenario as a plan, with its target runner as the solver."""
 
+import glob
 import os
 import shlex
 from collections.abc import Iterable, Sequence
@@ -48,9 +49,10 @@ def read_scenario(path: Path, given: Plan, time_limit: float | None) -> Plan:
         raise UsageError(
             f"{path}: names no instance; set 'trainInstancesDir' or 'trainInstancesFile'"
         )
-    by_mean = settings.test_type.startswith("t-") if settings.test_type else capping
+    by_mean = settings.test_type.startswith("t") if settings.test_type else capping
+    directory = _within(home, settings.exec_dir) if settings.exec_dir else Path.cwd()
     with errors_at(f"{path}: "):
-        runner = _runner(settings, home, space)
+        runner = _runner(settings, home, space, directory)
     return Plan(
         runner,
         training,
@@ -63,6 +65,7 @@ def read_scenario(path: Path, given: Plan, time_limit: float | None) -> Plan:
         starts,
         Method(by_mean, capping, settings.first_test, settings.confidence),
         _scoring(settings, time_limit or settings.target_runner_timeout or None),
+        directory,
     )
 
 
@@ -76,7 +79,7 @@ def _scoring(settings: Settings, timeout: float | None) -> Scoring:
     return ByReportedTime(settings.bound_max, settings.bound_digits, settings.bound_par, timeout)
 
 
-def _runner(settings: Settings, home: Path, space: Space) -> TargetRunner:
+def _runner(settings: Settings, home: Path, space: Space, directory: Path) -> TargetRunner:
     runner = escape(str(_within(home, settings.target_runner)))
     line = settings.target_cmdline
     if not settings.bound_max:
@@ -89,22 +92,19 @@ def _runner(settings: Settings, home: Path, space: Space) -> TargetRunner:
         words.insert(0, runner)
     if launcher:
         words.insert(0, escape(str(_within(home, launcher)) if "/" in launcher else launcher))
-    directory = _within(home, settings.exec_dir) if settings.exec_dir else Path.cwd()
     if not os.path.isdir(directory):  # noqa: PTH112 - Path.is_dir raises on an overlong name
         raise UsageError(f"the folder {directory} of 'execDir' does not exist; create it")
+    name = Path(os.path.normpath(home)).name
     # Aimed at quality, because the cost is what the runner prints, even where that is a time.
     return TargetRunner(
-        words, space, Irace(), name=home.name, aim=Aim.QUALITY, exit_codes=[0], directory=directory
+        words, space, Irace(), name=name, aim=Aim.QUALITY, exit_codes=[0], directory=directory
     )
 
 
 def _space(settings: Settings, home: Path) -> tuple[Space, list[Config]]:
     """The first of the starting configs counts as the defaults."""
-    forbidden = (
-        read_lines(_within(home, settings.forbidden_file)) if settings.forbidden_file else []
-    )
-    lines = read_lines(_within(home, settings.parameter_file))
-    space = read_irace(lines, forbidden, settings.digits)
+    forbidden = _within(home, settings.forbidden_file) if settings.forbidden_file else None
+    space = read_irace(_within(home, settings.parameter_file), forbidden, settings.digits)
     if not settings.configurations_file:
         return space, []
     starts = _starts(read_lines(_within(home, settings.configurations_file)), space)
@@ -141,9 +141,12 @@ def _listings(given: Iterable[Any], home: Path, folder: str, file: str) -> list[
             with errors_at(place):
                 first, *others = _split(text)
             found.append([root / first if folder else first, *others])
+        if not found:
+            raise UsageError(f"{_within(home, file)}: lists no instance")
     elif not found and folder:
-        visible = (path for path in root.rglob("[!.]*") if path.is_file())
-        if not (found := [[path] for path in sorted(visible)]):
+        # Like irace and unlike Path.rglob, this follows links and keeps out of hidden folders.
+        names = glob.glob("**", root_dir=root, recursive=True)  # noqa: PTH207
+        if not (found := [[path] for path in sorted(map(root.joinpath, names)) if path.is_file()]):
             raise UsageError(f"{root}: is no folder, or holds no instance")
     return [Listing(number, tuple(map(str, words))) for number, words in enumerate(found, 1)]
 

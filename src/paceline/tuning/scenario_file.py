@@ -8,6 +8,7 @@ import msgspec
 
 from paceline.errors import UsageError
 from paceline.ledger import log
+from paceline.space.irace import DIGITS
 from paceline.space.lines import read_lines
 from paceline.space.parameters import as_number
 
@@ -31,6 +32,10 @@ _UNSUPPORTED = {
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Amount = Annotated[float, msgspec.Meta(ge=0)]
+TestType = Literal[
+    "", "f-test", "friedman",
+    "t-test", "t.none", "t-test-bonferroni", "t.bonferroni", "t-test-holm", "t.holm",
+]  # fmt: skip
 
 
 class Settings(msgspec.Struct, rename="camel"):
@@ -39,7 +44,7 @@ class Settings(msgspec.Struct, rename="camel"):
     parameter_file: str = "parameters.txt"
     forbidden_file: str = ""
     configurations_file: str = ""
-    digits: Count = 4
+    digits: Count = DIGITS
     train_instances_dir: str = ""
     train_instances_file: str = ""
     test_instances_dir: str = ""
@@ -56,7 +61,7 @@ class Settings(msgspec.Struct, rename="camel"):
     parallel: Count = 0
     seed: Count = 0
     deterministic: bool = False
-    test_type: Literal["", "F-test", "t-test", "t-test-bonferroni", "t-test-holm"] = ""
+    test_type: TestType = ""
     first_test: Annotated[int, msgspec.Meta(ge=2)] = 5
     confidence: Annotated[float, msgspec.Meta(gt=0, lt=1)] = 0.95
     capping: bool | None = None
@@ -84,7 +89,7 @@ def read_settings(path: Path) -> Settings:
         if key in _IGNORED:
             ignored.append(key)
             continue
-        values[key] = _value(word, place)
+        values[key] = _value(word.lower() if key == "testType" else word, place)
         try:
             msgspec.convert({key: values[key]}, Settings, strict=False)
         except msgspec.ValidationError as error:

@@ -57,6 +57,6 @@ class ByReportedTime:
         return min(rounded_up / 10**self.digits, self.most), self.timeout
 
     def cost(self, run: Run, sense: Sense) -> float:
-        if run.objective is not None and run.objective < self.most:
-            return run.objective
-        return self.penalty * max(self.most, run.objective or 0.0)
+        if run.objective is None:
+            return math.inf
+        return run.objective if run.objective < self.most else self.penalty * run.objective

@@ -55,6 +55,11 @@ def test_a_failed_trial_says_which_pattern_did_not_match(tmp_path, capsys):
     assert "solved = '^DONE'" in trial["error"]
 
 
+def test_a_programs_output_cannot_steer_the_terminal(tmp_path, capsys):
+    file = write_solver(tmp_path, rf"printf '\033[2J\n'; {WORKS}")
+    assert r"\x1b[2J" in check(capsys, file, write_instance(tmp_path))[1]
+
+
 def test_a_trial_ends_at_its_time_limit(tmp_path, capsys):
     file = write_solver(tmp_path, "sleep 600")
     assert "timeout" in check(capsys, file, write_instance(tmp_path), "--time-limit", 0.2)[1]

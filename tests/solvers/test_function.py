@@ -48,6 +48,12 @@ def test_a_generator_reports_each_result_and_ends_with_its_last():
     assert seen == [Claim(Status.FEASIBLE, objective=5), Claim(Status.FEASIBLE, objective=2)]
 
 
+def test_a_yielded_claim_without_a_solution_is_no_incumbent():
+    seen, claim = [], Claim(Status.INFEASIBLE)
+    assert call(lambda *_: (each for each in [claim]), seen.append) == claim
+    assert not seen
+
+
 @pytest.mark.parametrize("options", [{"aim": "speed"}, {"sense": "up"}])
 def test_an_unknown_aim_or_sense_is_refused(options):
     with pytest.raises(UsageError, match="aim is"):

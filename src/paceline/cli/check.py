@@ -3,7 +3,6 @@
 import tempfile
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from json import dumps
 from pathlib import Path
 from textwrap import indent
 from typing import Annotated
@@ -11,6 +10,8 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from paceline.cli import EXIT_FAILED
+from paceline.cli.display import plain_text
+from paceline.cli.options import print_json
 from paceline.errors import UsageError
 from paceline.lineup import Lineup
 from paceline.racing import Racing, Terms
@@ -68,7 +69,7 @@ def check(
     trial = _make_trial(solver, instance, time_limit) if solver and instance else None
     counts = _counts(space)
     if json:
-        print(dumps(counts | ({"trial": asdict(trial)} if trial else {})))
+        print_json(counts | ({"trial": asdict(trial)} if trial else {}))
     else:
         print(f"{file} is valid:", ", ".join(f"{what} {count}" for what, count in counts.items()))
         if solver and space.parameters and PARAMS not in solver.command:
@@ -121,4 +122,4 @@ def _show(trial: Trial) -> None:
     }
     for label, text in rows.items():
         if text:
-            print(f"{label:<11}{indent(text, ' ' * 11).lstrip()}")
+            print(f"{label:<11}{indent(plain_text(text), ' ' * 11).lstrip()}")

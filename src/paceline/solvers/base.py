@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
+from paceline.errors import UsageError
 from paceline.problems.base import Reader
-from paceline.records import Aim, Claim, Config
+from paceline.records import Aim, Claim, Config, Sense
 from paceline.space import Space
 
 Report = Callable[[Claim], None]
@@ -88,6 +89,16 @@ class Adjustable(Protocol):
     """A solver whose reader or space depends on the user's settings, such as an objective."""
 
     def with_settings(self, settings: Config) -> Solver: ...
+
+
+def aim_and_sense(aim: Aim | str, sense: Sense | str) -> tuple[Aim, Sense]:
+    """As users spell them for a solver of their own."""
+    try:
+        return Aim(aim.lower()), Sense[sense.upper()] if isinstance(sense, str) else Sense(sense)
+    except (ValueError, KeyError, AttributeError) as cause:
+        raise UsageError(
+            f"aim is 'runtime' or 'quality' and sense is 'min' or 'max', not '{aim}' and '{sense}'"
+        ) from cause
 
 
 def adjusted(solver: Solver, settings: Config) -> Solver:

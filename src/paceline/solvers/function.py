@@ -9,7 +9,7 @@ from typing import Any, SupportsFloat
 from paceline.errors import SolutionError, UsageError
 from paceline.problems.opaque import Opaque, OpaqueReader
 from paceline.records import Aim, Claim, Config, Sense, Status
-from paceline.solvers.base import Installation, Job, Report
+from paceline.solvers.base import Installation, Job, Report, aim_and_sense
 from paceline.solvers.command.switches import Switches
 from paceline.space import load_space
 
@@ -37,18 +37,12 @@ class FunctionSolver:
     ) -> None:
         if not callable(function):
             raise UsageError(f"expected a function of (instance, config, seed), not {function!r}")
-        try:
-            self.aim = Aim(aim)
-            sense = Sense[sense.upper()] if isinstance(sense, str) else Sense(sense)
-        except (ValueError, KeyError) as cause:
-            raise UsageError(
-                "aim is 'runtime' or 'quality', and sense is 'min' or 'max'"
-            ) from cause
+        self.aim, sense = aim_and_sense(aim, sense)
         self.name = name or str(getattr(function, "__name__", "function")).strip("<>")
         self.space = load_space(space)
         self.reader = OpaqueReader(sense)
         self._function = function
-        self._settings = Switches(tuple(self.space.parameters), ("{name}={value}",), {})
+        self._settings = Switches(self.space.parameters, ("{name}={value}",))
 
     def warm(self, settings: Config) -> Installation:
         return Installation()
@@ -72,8 +66,9 @@ class FunctionSolver:
                 latest = next(results)
             except StopIteration as end:
                 return latest if end.value is None else end.value
-            if latest is not None:
-                report(replace(self._claim(latest), status=Status.FEASIBLE))
+            claim = None if latest is None else self._claim(latest)
+            if claim and claim.status in (Status.OPTIMAL, Status.FEASIBLE):
+                report(replace(claim, status=Status.FEASIBLE))
 
     def _claim(self, result: object) -> Claim:
         if isinstance(result, Claim):

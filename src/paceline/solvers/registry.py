@@ -20,7 +20,7 @@ READY_SOLVERS = {
 _DEFAULT_FOR_A_KIND = ("highs", "cadical", "cpsat", "anneal")
 _SHARED_SUFFIX = ".txt"  # of auctions and of flow shops
 
-SolverChoice = str | Path | Solver | Sequence[Solver]
+SolverChoice = str | Path | Solver | Sequence[str | Path | Solver]
 
 
 def load_solver(name: str | Path) -> Solver:
@@ -37,12 +37,12 @@ def load_solver(name: str | Path) -> Solver:
 
 
 def load_solvers(choice: SolverChoice) -> list[Solver]:
-    """One solver or several, as objects or as names joined by commas."""
-    if isinstance(choice, Sequence) and not isinstance(choice, str):
-        return list(choice)
-    if isinstance(choice, str) and not Path(choice).is_file():
-        return [load_solver(name) for name in choice.split(",")]
-    return [load_solver(choice) if isinstance(choice, str | Path) else choice]
+    """One solver or several, as objects or names in a list, or as names joined by commas."""
+    if isinstance(choice, str):
+        choice = [choice] if Path(choice).is_file() else choice.split(",")
+    if not (chosen := choice if isinstance(choice, Sequence) else [choice]):
+        raise UsageError("the list of solvers is empty; name at least one")
+    return [load_solver(each) if isinstance(each, str | Path) else each for each in chosen]
 
 
 def default_solver(instances: Sequence[Path]) -> str:

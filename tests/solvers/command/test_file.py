@@ -4,7 +4,8 @@ import pytest
 
 from paceline.errors import UsageError
 from paceline.records import Aim, Sense, Status
-from paceline.solvers.command import load_command_solver
+from paceline.solvers.command import CommandSolver, Patterns, load_command_solver
+from paceline.space import Space
 from tests.solvers.command.programs import run_once, write_instance, write_solver
 
 ECHO = 'printf "%s\\n" "$@" > words; echo cost 1; echo DONE; echo 1'
@@ -78,6 +79,23 @@ def test_a_file_saved_on_windows_means_the_same(tmp_path):
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n\r\n"))
     solver = load_command_solver(file)
     assert (solver.aim, solver.reader.sense) == (Aim.QUALITY, Sense.MAX)
+
+
+def test_python_takes_the_space_aim_and_sense_as_a_file_spells_them(tmp_path):
+    space = write_instance(tmp_path, "a.pcs", "n [1, 9] [3]i")
+    solver = CommandSolver(["program"], space, Patterns("x"), aim="quality", sense="max")
+    assert (solver.space.default, solver.reader.sense) == ({"n": 3}, Sense.MAX)
+
+
+def test_a_command_in_one_string_is_refused_in_python_too():
+    with pytest.raises(UsageError, match="a list of words"):
+        CommandSolver("program {instance}", Space(), Patterns("x"))
+
+
+def test_an_irace_runner_gets_reals_without_an_exponent(tmp_path):
+    space = 'x "--x " r (0, 9)\ny "--y=" r (0, 9)\n'
+    file = write_solver(tmp_path, ECHO, space)
+    assert words_given(file, config={"x": 2e-5, "y": 3.0})[1:] == ["--x", "0.00002", "--y=3"]
 
 
 def test_the_space_may_be_left_out(tmp_path):

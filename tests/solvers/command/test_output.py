@@ -8,12 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paceline.records import Claim, Status
-from paceline.solvers.base import Job
-from paceline.solvers.command import CommandSolver, Irace, escape, lines
+from paceline.solvers.command import escape, lines
 from paceline.solvers.command.formats import ProgramError
 from paceline.solvers.command.lines import GrowingFile, LinePattern
 from paceline.solvers.command.template import fill
-from paceline.space import Space
 from tests.solvers.command.programs import run_once, write_instance, write_solver
 
 RESULT = "Result of this algorithm run:"
@@ -77,12 +75,6 @@ def test_output_without_a_whole_result_fails_the_run(tmp_path, output, text, mes
 def test_a_run_that_aims_at_quality_never_claims_an_optimum(tmp_path):
     claim = claim_for(tmp_path, "cost 3\n", solved=None, aim="quality")
     assert claim == Claim(Status.FEASIBLE, objective=3)
-
-
-def test_an_irace_runner_that_reaches_its_bound_has_timed_out(tmp_path):
-    solver = CommandSolver(["sh", "-c", "echo $5", "runner"], Space(), Irace(bound=True))
-    claim = solver.solve(solver.reader.convert("7"), Job({}, time_limit=2.0004), tmp_path, print)
-    assert claim.status is Status.TIMEOUT
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -41,3 +42,26 @@ def test_settings_are_switches_or_assignments(tmp_path, text):
 def test_a_line_that_is_not_understood_is_named(tmp_path, line):
     with pytest.raises(UsageError, match="own:2: "):
         solver().read_settings(write_instance(tmp_path, "own", f"--t=3\n{line}\n"))
+
+
+@pytest.fixture
+def with_irace_switches(tmp_path):
+    lines = [
+        'search "--" c (tabu, anneal)',
+        'start "--" c (greedy, random)',
+        'look "" c ("--look", "")',
+        'cuts "" c ("--cuts 3", "--cuts 3 --deep")',
+    ]
+    space = write_instance(tmp_path, "parameters.txt", "\n".join(lines))
+    return CommandSolver(["program", "{params}"], space, Patterns("DONE"))
+
+
+def test_irace_choices_of_no_word_or_of_several_are_read_back(tmp_path, with_irace_switches):
+    for config in with_irace_switches.space.sample(np.random.default_rng(0), 40):
+        path = write_instance(tmp_path, "own", with_irace_switches.write_settings(config))
+        assert with_irace_switches.read_settings(path) == config
+
+
+def test_assignments_say_nothing_of_the_parameters_they_leave_out(tmp_path, with_irace_switches):
+    path = write_instance(tmp_path, "own", "search = anneal\n")
+    assert with_irace_switches.read_settings(path) == {"search": "anneal"}

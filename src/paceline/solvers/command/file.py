@@ -4,17 +4,18 @@ import os
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 
 from paceline.errors import UsageError
-from paceline.records import Aim, Sense
+from paceline.records import Aim
+from paceline.solvers.base import aim_and_sense
 from paceline.solvers.command.dimacs import Dimacs
 from paceline.solvers.command.formats import Aclib, Format, Irace, ParamIls, Patterns
 from paceline.solvers.command.solver import EXIT_CODES, CommandSolver
-from paceline.solvers.command.template import escape
+from paceline.solvers.command.template import escape, require_words
 from paceline.space import Space, load_space
+from paceline.space.lines import errors_at
 from paceline.textfiles import read_text
 
 MAX_FILE_BYTES = 1 << 20
@@ -34,8 +35,8 @@ class SolverFile(msgspec.Struct, forbid_unknown_fields=True):
     solved: str | None = None
     objective: str | None = None
     infeasible: str | None = None
-    aim: Aim = Aim.RUNTIME
-    sense: Literal["min", "max"] = "min"
+    aim: str = "runtime"
+    sense: str = "min"
     checker: list[str] = []
     exit_codes: tuple[int, ...] = EXIT_CODES
 
@@ -46,20 +47,19 @@ def load_command_solver(path: Path | str) -> CommandSolver:
     file = _parse(path)
     home = path.absolute().parent
     space = load_space(home / file.space) if file.space else Space()
-    try:
+    with errors_at(f"{path}: "):
+        aim, sense = aim_and_sense(file.aim, file.sense)
         solver = CommandSolver(
             [_anchored(word, home) for word in file.command],
             space,
-            _format(file),
+            _format(file, aim),
             name=path.stem,
             param=file.param,
-            aim=file.aim,
-            sense=Sense[file.sense.upper()],
+            aim=aim,
+            sense=sense,
             checker=[_anchored(word, home) for word in file.checker],
             exit_codes=file.exit_codes,
         )
-    except UsageError as cause:
-        raise UsageError(f"{path}: {cause}") from cause
     solver.source_file = path.absolute()
     return solver
 
@@ -75,15 +75,9 @@ def _parse(path: Path) -> SolverFile:
     keys = SolverFile.__struct_fields__
     if unknown := [key for key in table if key not in keys]:
         raise UsageError(f"{path}: unknown key '{unknown[0]}'; the keys are {', '.join(keys)}")
-    for key in ("command", "checker"):
-        if isinstance(table.get(key), str):
-            raise UsageError(
-                f"{path}: no shell is involved, so '{key}' is a list of words, "
-                'such as ["./program", "{instance}"]'
-            )
-    for key in ("output", "aim", "sense"):
-        if isinstance(table.get(key), str):
-            table[key] = table[key].lower()
+    with errors_at(f"{path}: "):
+        for key in ("command", "checker"):
+            require_words(key, table.get(key))
     try:
         file = msgspec.convert(table, SolverFile)
     except msgspec.ValidationError as cause:
@@ -93,16 +87,16 @@ def _parse(path: Path) -> SolverFile:
     return file
 
 
-def _format(file: SolverFile) -> Format:
+def _format(file: SolverFile, aim: Aim) -> Format:
     if file.output is not None:
-        if file.output not in FORMATS:
+        if file.output.lower() not in FORMATS:
             raise UsageError(f"'output' is '{file.output}'; use one of {', '.join(FORMATS)}")
         if file.solved or file.objective or file.infeasible:
             raise UsageError("'output' takes the place of 'solved', 'objective' and 'infeasible'")
-        return FORMATS[file.output]()
-    if file.aim is Aim.QUALITY and not file.objective:
+        return FORMATS[file.output.lower()]()
+    if aim is Aim.QUALITY and not file.objective:
         raise UsageError("aim = \"quality\" needs an 'objective' pattern, or 'output'")
-    if file.aim is Aim.RUNTIME and not file.solved:
+    if aim is Aim.RUNTIME and not file.solved:
         raise UsageError("give 'solved', a pattern that only a finished run prints, or 'output'")
     return Patterns(file.solved, file.objective, file.infeasible)
 

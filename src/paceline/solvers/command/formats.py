@@ -26,7 +26,6 @@ class Output:
     matches: Mapping[str, re.Match[str]]  # the last match of each pattern that has one
     path: Path
     aim: Aim
-    time_limit: float  # as the program was told it
 
 
 class Format(ABC):
@@ -97,25 +96,20 @@ def _compile(key: str, pattern: str) -> LinePattern:
 
 
 class Irace(Format):
-    """An irace target runner. With `bound`, it is told its time limit, as under capping."""
+    """An irace target runner."""
 
-    def __init__(self, bound: bool = False) -> None:
+    arguments = ("{config_id}", "{instance_id}", "{seed}", "{instance}", "{params}")
+
+    def __init__(self) -> None:
         self.patterns = {"result": LinePattern(r"\S.*")}
-        self.bound = bound
-        limit = ("{time_limit}",) if bound else ()
-        identity = ("{config_id}", "{instance_id}", "{seed}", "{instance}")
-        self.arguments = (*identity, *limit, "{params}")
 
     def claim(self, output: Output, instance: Given) -> Claim:
         words = output.matches["result"][0].split() if output.matches else []
         if len(words) not in (1, 2):
             raise ProgramError("did not end its output with a line 'COST' or 'COST TIME'")
         cost = finite("cost", words[0])
-        capped = self.bound and output.aim is Aim.RUNTIME
-        if len(words) == 2 or capped:
-            _require_time(words[-1])
-        if capped and float(words[-1]) >= output.time_limit:
-            return Claim(Status.TIMEOUT)
+        if len(words) == 2:
+            _require_time(words[1])
         return Claim(Status.OPTIMAL, objective=cost)
 
 

@@ -64,7 +64,7 @@ def _spawn(
         return subprocess.Popen(words, cwd=directory, stdin=stdin, stdout=stdout, stderr=stderr)
     except OSError as cause:
         hint = "; a script's first line must be #! and an interpreter, with a Unix line end"
-        is_script = cause.errno in (errno.ENOENT, errno.ENOEXEC) and Path(words[0]).is_file()
+        is_script = cause.errno in (errno.ENOENT, errno.ENOEXEC) and (directory / words[0]).exists()
         raise ProgramError(f"cannot be started: {cause}{hint if is_script else ''}") from cause
 
 

@@ -12,13 +12,13 @@ from typing import cast
 from paceline.errors import UsageError
 from paceline.problems.opaque import Given
 from paceline.records import Aim, Claim, Config, Sense, Status, config_key
-from paceline.solvers.base import Installation, Job, Report
+from paceline.solvers.base import Installation, Job, Report, aim_and_sense
 from paceline.solvers.command.formats import Format, Output, ProgramError, finite
 from paceline.solvers.command.lines import ending
 from paceline.solvers.command.program import STDERR, STDOUT, run_checker, run_program
 from paceline.solvers.command.switches import Switches
-from paceline.solvers.command.template import fill, placeholders, require_known
-from paceline.space import Space
+from paceline.solvers.command.template import fill, placeholders, require_known, require_words
+from paceline.space import load_space
 
 RUN_PLACEHOLDERS = (
     *("instance", "seed", "time_limit", "whole_seconds", "threads"),
@@ -33,8 +33,8 @@ class CommandSolver:
     """Runs `command`, a list of words with placeholders, and reads its `output`.
 
     The arguments are the keys of a solver file, and `directory`, a working folder that takes the
-    place of each run's scratch folder. Paths must be absolute. Without `param`, the parameters of
-    an irace file are written with their own switches.
+    place of each run's scratch folder. Paths in commands must be absolute. `space` is a Space, or
+    what `load_space` takes. Without `param`, an irace file's parameters use their own switches.
     """
 
     source_file: Path | None = None  # the solver file, if it came from one
@@ -42,34 +42,32 @@ class CommandSolver:
     def __init__(
         self,
         command: Sequence[str],
-        space: Space,
+        space: object,
         output: Format,
         *,
         name: str | None = None,
         param: str | None = None,
-        aim: Aim = Aim.RUNTIME,
-        sense: Sense = Sense.MIN,
+        aim: Aim | str = Aim.RUNTIME,
+        sense: Sense | str = Sense.MIN,
         checker: Sequence[str] = (),
         exit_codes: Collection[int] = EXIT_CODES,
         directory: Path | None = None,
     ) -> None:
+        require_words("command", command)
+        require_words("checker", checker)
         if not command or not command[0]:
             raise UsageError("'command' is empty; give the program and its arguments")
         placed = placeholders(command) & {"instance", "params"}
         self.command = (*command, *(() if placed else output.arguments))
         self.name = name or Path(command[0]).stem
-        self.space, self.aim = space, Aim(aim)
+        self.space = load_space(space)
+        self.aim, sense = aim_and_sense(aim, sense)
         self.reader = output.reader(sense)
         self.parallel = "threads" in placeholders(command)
         self._output, self._checker = output, tuple(checker)
         self._exit_codes, self._directory = tuple(exit_codes), directory
         param_words = tuple((param or output.param).split())
-        labels = {
-            name: parameter.switch
-            for name, parameter in space.parameters.items()
-            if param is None and parameter.switch is not None
-        }
-        self._switches = Switches(tuple(space.parameters), param_words, labels)
+        self._switches = Switches(self.space.parameters, param_words, uses_labels=param is None)
         require_known("command", self.command, (*RUN_PLACEHOLDERS, "params"))
         require_known("checker", checker, (*RUN_PLACEHOLDERS, "output", "objective"))
         require_known("param", param_words, ("name", "value"))
@@ -104,7 +102,7 @@ class CommandSolver:
             matches = run_program(
                 words, directory, folder, self._output, self._exit_codes, on_objective
             )
-            output = Output(matches, folder / STDOUT, self.aim, _told_limit(job))
+            output = Output(matches, folder / STDOUT, self.aim)
             claim = self._output.claim(output, instance)
             if claim.status is Status.OPTIMAL and self.aim is Aim.QUALITY:
                 claim = replace(claim, status=Status.FEASIBLE)
@@ -130,12 +128,8 @@ class CommandSolver:
         return replace(claim, checked=("checker",))
 
 
-def _told_limit(job: Job) -> float:
-    return max(0.001, round(min(job.time_limit or NO_TIME_LIMIT, NO_TIME_LIMIT), 3))
-
-
 def _run_values(instance: Given, job: Job) -> dict[str, str]:
-    limit = _told_limit(job)
+    limit = max(0.001, round(min(job.time_limit or NO_TIME_LIMIT, NO_TIME_LIMIT), 3))
     return {
         "seed": str(job.seed),
         "threads": str(job.threads),

@@ -2,26 +2,51 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from paceline.errors import UsageError
-from paceline.records import Config
+from paceline.records import Config, Value
 from paceline.solvers.command.template import fill
 from paceline.solvers.embedded import as_text
+from paceline.space.parameters import Choice, Parameter
 from paceline.textfiles import read_text
 
-_ASSIGNMENT = re.compile(r"(?P<name>[^\s=]+)\s*=\s*(?P<value>.*)")
+_ASSIGNMENT = re.compile(r"(?P<name>[^\s=]+)\s*=\s*(?P<value>[^=]*)")
+_ANY = "\0"  # stands for any value
+
+
+class _Form(NamedTuple):
+    """The words that give a parameter one value, or any value."""
+
+    name: str
+    value: Value
+    words: list[str]
+
+    @property
+    def length(self) -> int:
+        return len("".join(self.words).replace(_ANY, ""))
+
+    def value_in(self, words: Sequence[str]) -> Value | None:
+        """The value, if `words` start with this form."""
+        own, given = "\n".join(self.words), "\n".join(words[: len(self.words)])
+        if not own or not given.startswith(own.partition(_ANY)[0]):  # spares compiling a pattern
+            return None
+        found = re.fullmatch(re.escape(own).replace(_ANY, "(.*)"), given)
+        return found and (found[1] if self.value == _ANY else self.value)
 
 
 @dataclass(frozen=True, slots=True)
 class Switches:
-    """How each parameter is written: by its irace switch if it has one, and else by `param`."""
+    """How each parameter is written."""
 
-    names: tuple[str, ...]
+    parameters: Mapping[str, Parameter]
     param: tuple[str, ...]  # words with {name} and {value}
-    labels: Mapping[str, str]  # irace's switches
+    uses_labels: bool = False  # whether irace's switches take the place of `param`
 
     def words(self, config: Config) -> list[str]:
         """The active parameters, in the order of the space."""
@@ -33,53 +58,51 @@ class Switches:
 
     def read(self, path: Path) -> Config:
         """Read switches, any number a line, or lines of ``name = value``."""
-        forms = {name: self._form(name) for name in self.names}
+        forms = list(self._forms())
+        # In a command line, a choice that has no words is made by leaving out the others.
+        unspoken: Config = {form.name: form.value for form in forms if not form.words}
         config: Config = {}
         for number, line in enumerate(read_text(path, max_bytes=1 << 20).split("\n"), 1):
             try:
-                config |= _read_line(shlex.split(line, comments=True), forms)
+                words = shlex.split(line, comments=True)
+                assignment = _ASSIGNMENT.fullmatch(" ".join(words))
+                if assignment and assignment["name"] in self.parameters:
+                    config[assignment["name"]], unspoken = assignment["value"], {}
+                else:
+                    config.update(_switches(words, forms))
             except ValueError as cause:
                 raise UsageError(f"{path}:{number}: {cause}") from cause
-        return config
+        return unspoken | config
 
     def _groups(self, config: Config) -> list[list[str]]:
-        return [self._group(name, as_text(config[name])) for name in self.names if name in config]
+        return [self._group(name, config[name]) for name in self.parameters if name in config]
 
-    def _group(self, name: str, value: str) -> list[str]:
-        if name in self.labels:  # as in irace, "--x " gives two words, and so may a value
-            return (self.labels[name] + value).split()
-        return fill(self.param, {"name": name, "value": value})
+    def _label(self, name: str) -> str | None:
+        return self.parameters[name].switch if self.uses_labels else None
 
-    def _form(self, name: str) -> list[re.Pattern[str]]:
-        """A pattern for each word of a parameter, with a group where its value stands."""
-        return [
-            re.compile(re.escape(word).replace("\0", "(.*)")) for word in self._group(name, "\0")
-        ]
+    def _group(self, name: str, value: Value) -> list[str]:
+        if (label := self._label(name)) is None:
+            return fill(self.param, {"name": name, "value": as_text(value)})
+        # As in irace, "--x " gives two words, so may a value, and no number has an exponent.
+        if isinstance(value, float):
+            value = np.format_float_positional(value, trim="-")
+        return (label + as_text(value)).split()
+
+    def _forms(self) -> Iterator[_Form]:
+        for name, parameter in self.parameters.items():
+            is_listed = isinstance(parameter, Choice) and self._label(name) is not None
+            for value in (_ANY, *(parameter.values() if is_listed else ())):
+                yield _Form(name, value, self._group(name, value))
 
 
-def _read_line(words: list[str], forms: Mapping[str, list[re.Pattern[str]]]) -> Config:
-    assignment = _ASSIGNMENT.fullmatch(" ".join(words))
-    if assignment and assignment["name"] in forms and "=" not in assignment["value"]:
-        return {assignment["name"]: assignment["value"]}
-    config: Config = {}
+def _switches(words: list[str], forms: Sequence[_Form]) -> Iterator[tuple[str, Value]]:
+    """Each parameter and its value. Of -a{value} and -ab{value}, the longer counts."""
     while words:
-        name, value = _first_switch(words, forms)
-        config[name] = value
-        words = words[len(forms[name]) :]
-    return config
-
-
-def _first_switch(words: list[str], forms: Mapping[str, list[re.Pattern[str]]]) -> tuple[str, str]:
-    """The parameter that `words` start with. Of -a{value} and -ab{value}, the longer counts."""
-    fits = []
-    for name, form in forms.items():
-        found = [pattern.fullmatch(word) for pattern, word in zip(form, words, strict=False)]
-        if len(found) == len(form) and all(found):
-            values = [value for match in found if match for value in match.groups()]
-            fits.append((sum(len(pattern.pattern) for pattern in form), name, values[0]))
-    fits.sort(reverse=True)
-    if not fits:
-        raise ValueError(f"'{words[0]}' is no parameter of the space, or lacks its value")
-    if len(fits) > 1 and fits[0][0] == fits[1][0]:
-        raise ValueError(f"'{words[0]}' fits several parameters; write it as  name = value")
-    return fits[0][1:]
+        fits = [(form, value) for form in forms if (value := form.value_in(words)) is not None]
+        if not fits:
+            raise ValueError(f"'{words[0]}' is no parameter of the space, or lacks its value")
+        best, value = max(fits, key=lambda fit: fit[0].length)
+        if any(form.length == best.length and form.name != best.name for form, _ in fits):
+            raise ValueError(f"'{words[0]}' fits several parameters; write it as  name = value")
+        yield best.name, value
+        words = words[len(best.words) :]

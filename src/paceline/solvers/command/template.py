@@ -15,6 +15,14 @@ def placeholders(words: Sequence[str]) -> set[str]:
     return {found["name"] for word in words for found in _PLACEHOLDER.finditer(word)} - {None}
 
 
+def require_words(key: str, command: object) -> None:
+    if isinstance(command, str):
+        raise UsageError(
+            f"no shell is involved, so '{key}' is a list of words, "
+            'such as ["./program", "{instance}"]'
+        )
+
+
 def require_known(key: str, words: Sequence[str], known: Collection[str]) -> None:
     """Refuse a misspelt placeholder, which would otherwise reach the program as text."""
     if unknown := min(placeholders(words) - set(known), default=None):

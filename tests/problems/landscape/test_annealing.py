@@ -1,4 +1,5 @@
 from itertools import permutations
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -122,3 +123,16 @@ def test_an_edited_helper_or_constant_changes_the_name_of_the_cached_code():
 
     assert digest(1, "x + C") == digest(1, "x + C")
     assert len({digest(1, "x + C"), digest(2, "x + C"), digest(1, "x - C")}) == 3
+
+
+@pytest.mark.parametrize(
+    "source", ["def f(x, weight=WEIGHT): return weight * x", "def f(x): return settings.weight * x"]
+)
+def test_an_edited_default_or_constant_of_another_module_changes_that_name_too(source):
+    def digest(weight):
+        scope = {"WEIGHT": weight, "settings": ModuleType("settings")}
+        scope["settings"].weight = weight
+        exec(source, scope)
+        return _call_tree(scope["f"])[1]
+
+    assert digest(1) == digest(1) != digest(2)

@@ -183,10 +183,13 @@ def _call_tree(root: Function) -> tuple[list[Function], str]:
     for function in functions:
         code, scope = function.__code__, inspect.getclosurevars(function)
         digest.update(code.co_code + repr(code.co_names).encode())
-        for value in (*code.co_consts, *scope.nonlocals.values(), *scope.globals.values()):
-            value = getattr(value, "py_func", value)
+        named = (*scope.nonlocals.values(), *scope.globals.values())
+        for value in (getattr(each, "py_func", each) for each in named):
             if inspect.isfunction(value) and value not in functions:
                 functions.append(value)
-            elif isinstance(value, int | float | tuple | np.generic | np.ndarray):
+        modules = [vars(each) for each in named if inspect.ismodule(each)]
+        attributes = [module.get(name) for module in modules for name in code.co_names]
+        for value in (*code.co_consts, function.__defaults__, *named, *attributes):
+            if isinstance(value, int | float | str | tuple | np.generic | np.ndarray):
                 digest.update(pickle.dumps(value))
     return functions, digest.hexdigest()[:16]

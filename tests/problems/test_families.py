@@ -80,6 +80,7 @@ def test_the_command_takes_each_size_as_an_option(tmp_path):
         ("regions --count 0", "at least 1"),
         ("regions --spread 2", "between 0 and"),
         ("regions --goods 1 --bids 9", "too few"),
+        ("factoring --bits 70", "at most 48 bits"),
     ],
 )
 def test_a_wrong_call_says_what_is_allowed(tmp_path, capsys, call, complaint):

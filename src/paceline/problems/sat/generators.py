@@ -6,9 +6,12 @@ from math import isqrt
 
 import numpy as np
 
+from paceline.errors import UsageError
 from paceline.problems.sat.circuits import Circuit
 from paceline.problems.sat.cnf import Cnf
 from paceline.problems.sat.dimacs import as_dimacs
+
+MAX_PRIME_BITS = 48  # primes are found by trial division
 
 
 def random_3sat(rng: np.random.Generator, variables: int) -> str:
@@ -59,6 +62,8 @@ def miter(rng: np.random.Generator, bits: int) -> str:
 
 def factoring(rng: np.random.Generator, bits: int) -> str:
     """Find two primes of `bits` bits each from their product. Satisfiable."""
+    if bits > MAX_PRIME_BITS:
+        raise UsageError(f"a factor may have at most {MAX_PRIME_BITS} bits, not {bits}")
     number = _prime(rng, bits) * _prime(rng, bits)
     circuit = Circuit()
     outputs = circuit.multiply(circuit.inputs(bits), circuit.inputs(bits), rng)

@@ -1,30 +1,18 @@
 import bz2
 import gzip
 import lzma
-import pickle
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from paceline.errors import InstanceError
-from paceline.problems.mip import MipReader, VariableType, files
+from paceline.problems.mip import MipReader
 from paceline.problems.mip.cats import format_auction
 from paceline.records import Sense
 from tests.problems.mip.samples import CATS, LP, MPS, contents, matrix_of, sample
 
 TEXTS = {".lp": LP, ".mps": MPS, ".cats": CATS}
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("modèles à lire")
-
-    def read(name, content):
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return pickle.loads(pickle.dumps(MipReader())).read(folder / name)
-
-    return read
 
 
 @pytest.mark.parametrize("suffix", [".lp", ".mps"])
@@ -80,13 +68,6 @@ def test_a_missing_file_or_a_folder_is_an_error(tmp_path, suffix):
         MipReader().read(tmp_path / f"a{suffix}")
 
 
-def test_a_file_past_the_size_limit_is_refused_packed_or_not(read, monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 2 << 20)
-    for name, content in [("a.lp", b" " * (3 << 20)), ("a.lp.gz", gzip.compress(b" " * (3 << 20)))]:
-        with pytest.raises(InstanceError, match="limit of 2 MiB"):
-            read(name, content)
-
-
 @pytest.mark.parametrize(
     ("suffix", "old", "new", "complaint"),
     [
@@ -113,6 +94,15 @@ def test_a_file_past_the_size_limit_is_refused_packed_or_not(read, monkeypatch):
         (".mps", "4.5", "4,5", "4,5"),
         (".mps", "2 room 1", "2 room", ":11: the value for row 'room' is missing"),
         (".mps", "obj -10", "obj", ":13: the value for row 'obj' is missing"),
+        (".mps", "rhs room 4.5 obj -10", "room 4.5 obj", ":13: the value for row 'obj'"),
+        (".mps", "rhs room 4.5 obj -10", "rhs sample room 4.5 obj", ":13: the value for row 'obj'"),
+        (".mps", "RHS\n", "BOUNDS\nRHS\n rhs room 1 obj\n*", ":14: the value for row 'obj'"),
+        (".mps", " y ", " Name ", ":11: no column or set may be called NAME"),
+        (".mps", " y ", " objsense ", ":11: expected MAX or MIN"),
+        (".mps", " MAX", " -1", ":2: expected MAX or MIN"),
+        (".mps", " y obj", " minimum\n y obj", ":11: the line has a name and no value"),
+        (".mps", "RHS\n", "RANGES\n r room 2\nRHS\n", ":14: RHS must come before RANGES"),
+        (".mps", "RHS\n", " z r 1\nRHS\n", 'the line "z r 1" names no known row'),
         (".cats", "5.5", "5,5", ":6: expected a bid"),
         (".cats", "5.5", "nan", ":6: the price is nan"),
         (".cats", "0\t1\t#", "0\t3\t#", ":6: the bid names a good outside 0 to 2"),
@@ -124,25 +114,16 @@ def test_what_would_be_dropped_or_misread_is_refused_by_name(read, suffix, old, 
         read(f"a{suffix}", TEXTS[suffix].replace(old, new))
 
 
-@pytest.mark.parametrize(
-    "head", ["NAME a\nOBJSENSE MAXIMIZE\n", "NAME a\nOBJSENSE MAX\n", "*SENSE:Maximize\nNAME a\n"]
-)
-def test_every_way_of_saying_maximise_in_mps_is_heard(read, head):
-    assert read("a.mps", head + MPS[MPS.index("ROWS") :]).sense is Sense.MAX
-
-
-def test_a_comment_or_a_right_hand_side_without_a_name_lacks_no_value(read):
-    text = MPS.replace(" rhs room", "* the limit of\n* limit of room\n room")
-    assert contents(read("a.mps", text)) == contents(sample())
-
-
 def test_names_with_subscripts_are_kept(read):
     assert list(read("a.lp", LP.replace(" y", " y[1,a]")).column_names) == ["x", "y[1,a]"]
 
 
-def test_a_semi_continuous_variable_keeps_its_type(read):
-    mip = read("a.mps", MPS.replace("UP b y", "SC b y"))
-    assert mip.integrality[1] == VariableType.SEMI_CONTINUOUS
+@pytest.mark.parametrize("bound", ["x <= 9", "x free", "x >= -1", "x <= 1e30"])
+@pytest.mark.parametrize("heading", ["Binaries\n", "bin \\ not y\n", "BINARY"])
+def test_a_wider_bound_leaves_a_binary_binary(read, bound, heading):
+    text = LP.replace("x <= 9", bound).replace("General\n x", f"{heading} x\nGenerals\n y")
+    mip = read("a.lp", text)
+    assert (mip.lower.tolist(), mip.upper.tolist()) == ([0, 0], [1, 3])
 
 
 def test_an_lp_file_as_cats_writes_it_reads_even_with_a_good_that_nobody_wants(read):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paceline.errors import InstanceError
-from paceline.problems.sat import Cnf, CnfReader, as_dimacs, dimacs
+from paceline.problems.sat import Cnf, CnfReader, as_dimacs
 
 CLEAN = b"c example\np cnf 3 2\n1 -3 0\n2 3 -1 0\n"
 literals = st.integers(-30, 30).filter(bool)
@@ -68,12 +68,6 @@ def test_a_compressed_file_is_read_and_a_cut_one_refused(read):
 def test_a_faulty_file_is_refused_with_its_line(read, content, message):
     with pytest.raises(InstanceError, match=f"f.cnf:{message}"):
         read(content)
-
-
-def test_a_file_past_the_size_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(dimacs, "MAX_BYTES", 10)
-    with pytest.raises(InstanceError, match="larger than the limit"):
-        read(CLEAN)
 
 
 @given(st.lists(st.lists(literals, max_size=5), max_size=10))

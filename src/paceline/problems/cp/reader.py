@@ -1,15 +1,14 @@
 """From CP-SAT's model files and objects to a CpProblem."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from paceline.errors import InstanceError, not_installed
 from paceline.problems.cp.model import CpProblem
+from paceline.problems.files import read_bytes, scratch_file
 from paceline.problems.mip import Mip, MipReader
-from paceline.textfiles import format_suffix, open_bytes, read_text
+from paceline.textfiles import format_suffix, read_text
 
-MAX_BYTES = (1 << 31) - 1  # the limit of a protocol buffer
 _BINARY = (".pb", ".bin")
 _TEXT = (".pbtxt", ".textproto", ".txtpb")
 
@@ -35,9 +34,9 @@ class CpReader:
         if isinstance(model, CpProblem):
             return model
         if hasattr(model, "export_to_file"):  # a CpModel, whose only binary output is to a file
-            with TemporaryDirectory() as folder:
-                path = Path(folder, "model.pb")
-                model.export_to_file(str(path))
+            with scratch_file(".pb") as path:
+                if not model.export_to_file(str(path)):  # a part of a model would parse too
+                    raise InstanceError("CP-SAT could not write the model to a temporary file")
                 return CpProblem(blank_proto().FromString(path.read_bytes()))
         if isinstance(model, type(blank_proto())):
             return CpProblem(model.FromString(model.SerializeToString()))
@@ -56,12 +55,8 @@ def _read_binary(path: Path) -> CpProblem:
     proto = blank_proto()
     from google.protobuf.message import DecodeError
 
-    with open_bytes(path, InstanceError) as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InstanceError(f"{path}: larger than the limit of 2 GiB")
     try:
-        proto.ParseFromString(content)
+        proto.ParseFromString(read_bytes(path))
     except DecodeError as cause:
         raise InstanceError(f"{path}: not a binary CpModelProto, or cut short") from cause
     size = proto.ByteSize()

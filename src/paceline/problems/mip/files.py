@@ -1,22 +1,19 @@
-"""MPS and LP files. HiGHS parses them; we refuse whatever it would drop or misread."""
+"""MPS and LP files. HiGHS parses them; we correct or refuse what it would drop or misread."""
 
 import codecs
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from typing import Any
 
 from paceline.errors import InstanceError
+from paceline.problems.files import read_bytes, scratch_file
+from paceline.problems.mip import lp
 from paceline.problems.mip.model import Mip, unsupported
-from paceline.problems.mip.mps_lines import refuse_missing_values
+from paceline.problems.mip.mps import SPACE, MpsText
 from paceline.problems.mip.names import Names
 from paceline.problems.mip.native import from_highs
-from paceline.textfiles import format_suffix, open_bytes
-
-MAX_BYTES = 1 << 31
-_CHUNK_BYTES = 1 << 20
+from paceline.textfiles import format_suffix
 
 _UNSUPPORTED_SECTIONS = {
     "SOS constraints": rb"SOS|SETS|.*'SOSORG'",
@@ -31,15 +28,16 @@ _UNSUPPORTED_SECTIONS = {
 }
 # HiGHS reads on after these warnings, with a model that is not the one in the file.
 _LOSSY_WARNING = re.compile(r'(".*: ignored|is ignored)$|same name|Spurious data', re.MULTILINE)
-_MPS_COLUMNS = re.compile(rb"^[ \t]*COLUMNS\s*$", re.MULTILINE | re.IGNORECASE)
-_MPS_SENSE = re.compile(rb"^(OBJSENSE)[ \t]+(MAX|MIN)\w*", re.MULTILINE | re.IGNORECASE)
-# Gurobi writes names such as x[1,2], where HiGHS sees the start of a quadratic term.
-_LP_SUBSCRIPT = re.compile(rb"\[(?<=[^\s+\-:]\[)([^\s\[\]+\-*^:<>=/\\]*)\]")
-_OPEN, _CLOSE = "\N{LEFT WHITE SQUARE BRACKET}", "\N{RIGHT WHITE SQUARE BRACKET}"
+_NEITHER_FORMAT = "names no known row, or has a name with spaces outside the fixed columns"
+_STAND_INS = {lp.OPEN: "[", lp.CLOSE: "]", SPACE: " "}
+
+
+class _SpacedNamesError(InstanceError):
+    """HiGHS has met what may be a name with spaces, and is about to assume the fixed format."""
 
 
 def read_model(path: Path) -> Mip:
-    original = _load(path)
+    original = read_bytes(path)
     content = original.removeprefix(codecs.BOM_UTF8)
     if not content or content.isspace():
         raise InstanceError(f"{path}: the file is empty")
@@ -47,73 +45,26 @@ def read_model(path: Path) -> Mip:
         raise InstanceError(f"{path}: not UTF-8 text; save the file as UTF-8")
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
-    is_mps = format_suffix(path) == ".mps"
-    content = _prepare_mps(path, content) if is_mps else _hide_subscripts(content)
-    with _on_disk(path, content, changed=content is not original) as source:
-        try:
-            mip = _parse(source)
-        except UnicodeDecodeError as cause:
-            raise InstanceError(f"{path}: not UTF-8 text; save the file as UTF-8") from cause
-        except InstanceError as cause:
-            _refuse_sections(path, content)
-            raise InstanceError(_describe(str(cause), path)) from cause
-    if is_mps:
-        _refuse_negative_upper_bounds(path, mip)
-        has_spaces = " " in mip.row_names.packed or " " in mip.column_names.packed
-        if not has_spaces and (columns := _MPS_COLUMNS.search(content)):
-            refuse_missing_values(path, content, columns.start())
-        return mip
+    read = _read_mps if format_suffix(path) == ".mps" else _read_lp
+    mip = read(path, content, original)
     return replace(mip, column_names=_reveal(mip.column_names), row_names=_reveal(mip.row_names))
 
 
-def _load(path: Path) -> bytes:
-    chunks: list[bytes] = []
-    too_large = InstanceError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MiB, unpacked")
-    with open_bytes(path, InstanceError) as file:
-        if path.stat().st_size > MAX_BYTES:
-            raise too_large
-        while chunk := file.read(_CHUNK_BYTES):
-            chunks.append(chunk)
-            if len(chunks) * _CHUNK_BYTES > MAX_BYTES:
-                raise too_large
-    return b"".join(chunks)
+def _read_lp(path: Path, content: bytes, original: bytes) -> Mip:
+    content = lp.hide_subscripts(content)
+    return lp.with_binaries_bounded(_parse(path, content, original), content)
 
 
-def _prepare_mps(path: Path, content: bytes) -> bytes:
-    """Look at what stands around the matrix, where HiGHS is lenient and scanning is cheap."""
-    if not (columns := _MPS_COLUMNS.search(content)):
-        raise InstanceError(f"{path}: not an MPS file, or cut short: it has no COLUMNS section")
-    head = content[: columns.start()]
-    end = content.find(b"\nENDATA", columns.start())
-    if end < 0 and b"ENDATA" not in content[-_CHUNK_BYTES:].upper():
-        raise InstanceError(f"{path}: does not end in ENDATA; is it cut short?")
-    capitals = head.upper()
-    if b"LAZYCONS" in capitals or (end >= 0 and content[end:].count(b"ENDATA") > 1):
+def _read_mps(path: Path, content: bytes, original: bytes) -> Mip:
+    text = MpsText(path, content)
+    if text.may_hide_parts:
         _refuse_sections(path, content)
-    if b"\nOBJNAME" in capitals:
-        _refuse_later_objective(path, head)
-    if b"OBJSENSE" in capitals and _MPS_SENSE.search(head):  # HiGHS would minimise for MAXIMIZE
-        return _MPS_SENSE.sub(rb"\1\n \2", head) + content[columns.start() :]
-    if capitals.startswith(b"*SENSE:MAX") and b"OBJSENSE" not in capitals:  # as PuLP writes it
-        return b"OBJSENSE\n MAX\n" + content
-    return content
-
-
-def _refuse_later_objective(path: Path, head: bytes) -> None:
-    """HiGHS takes the first free row as the objective, whichever row OBJNAME names."""
-    named = re.search(rb"(?im)^OBJNAME\s+(\S+)", head)
-    first = re.search(rb"(?m)^[ \t]*N[ \t]+(\S+)", head)
-    if named and first and named[1] != first[1]:
-        raise InstanceError(f"{path}: OBJNAME must name the first N row; move that row up")
-
-
-def _refuse_negative_upper_bounds(path: Path, mip: Mip) -> None:
-    if (doubtful := (mip.lower == 0) & (mip.upper < 0)).any():
-        name = mip.column_names.at(int(doubtful.argmax()))
-        raise InstanceError(
-            f"{path}: variable '{name}' has a negative upper bound and the lower bound 0, "
-            "which some solvers then drop; give it an MI bound or a negative LO bound"
-        )
+    try:
+        mip = _parse(path, content, original)
+    except _SpacedNamesError:
+        text = text.in_free_format()
+        mip = _parse(path, text.content, original)
+    return text.correct(mip)
 
 
 def _refuse_sections(path: Path, content: bytes) -> None:
@@ -124,40 +75,51 @@ def _refuse_sections(path: Path, content: bytes) -> None:
             raise InstanceError(f"{path}:{line}: {unsupported(part)}")
 
 
-def _hide_subscripts(content: bytes) -> bytes:
-    if b"[" not in content:
-        return content
-    return _LP_SUBSCRIPT.sub(rf"{_OPEN}\1{_CLOSE}".encode(), content)
-
-
 def _reveal(names: Names) -> Names:
-    return replace(names, packed=names.packed.replace(_OPEN, "[").replace(_CLOSE, "]"))
+    return replace(names, packed=_as_written(names.packed))
 
 
-@contextmanager
-def _on_disk(path: Path, content: bytes, changed: bool) -> Iterator[Path]:
-    """A plain file with this content, named so that HiGHS knows its format."""
-    if path.suffix == format_suffix(path) and not changed and str(path).isprintable():
-        yield path
-        return
-    with NamedTemporaryFile(prefix="paceline-", suffix=format_suffix(path)) as copy:
-        copy.write(content)
-        copy.flush()
-        yield Path(copy.name)
+def _as_written(text: str) -> str:
+    for stand_in, written in _STAND_INS.items():
+        text = text.replace(stand_in, written)
+    return text
 
 
-def _parse(source: Path) -> Mip:
+def _parse(path: Path, content: bytes, original: bytes) -> Mip:
+    """HiGHS takes only a plain file whose suffix, in lower case, names its format."""
+    try:
+        if path.suffix == format_suffix(path) and content is original and str(path).isprintable():
+            return _parse_file(path)
+        with scratch_file(format_suffix(path)) as copy:
+            copy.write_bytes(content)
+            return _parse_file(copy)
+    except UnicodeDecodeError as cause:
+        raise InstanceError(f"{path}: not UTF-8 text; save the file as UTF-8") from cause
+    except InstanceError as cause:
+        _refuse_sections(path, content)
+        raise type(cause)(_describe(_as_written(str(cause)), path)) from cause
+
+
+def _parse_file(source: Path) -> Mip:
     import highspy
 
     highs = highspy.Highs()
     messages: list[str] = []
+
+    def hear(event: Any) -> None:
+        if "switching to fixed format" in event.message:
+            raise _SpacedNamesError(f"{_quoted_line(messages[-1])} {_NEITHER_FORMAT}")
+        messages.append(event.message)
+
     highs.setOptionValue("log_to_console", False)
-    highs.cbLogging += lambda event: messages.append(event.message)
+    highs.cbLogging += hear
     # Which coefficients are too small or too large is for each solver to say.
     highs.setOptionValue("small_matrix_value", 1e-12)
     highs.setOptionValue("large_matrix_value", highspy.kHighsInf)
-    failed = highs.readModel(str(source)).name == "kError"
-    highs.cbLogging.clear()
+    try:
+        failed = highs.readModel(str(source)).name == "kError"
+    finally:
+        highs.cbLogging.clear()
     for level, _, text in (message.partition(":") for message in messages):
         if level == "ERROR":
             raise InstanceError(text.strip())
@@ -169,6 +131,11 @@ def _parse(source: Path) -> Mip:
     if highs.getNumCol() == 0:
         raise InstanceError("the file defines no variables")
     return from_highs(highs)
+
+
+def _quoted_line(warning: str) -> str:
+    line = re.search(r'Line (".*?") of', warning)
+    return f"the line {line[1]}" if line else "a line"
 
 
 def _describe(message: str, path: Path) -> str:

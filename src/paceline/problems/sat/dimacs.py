@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paceline.errors import InstanceError
+from paceline.problems.files import read_bytes
 from paceline.problems.sat.cnf import Cnf
-from paceline.textfiles import open_bytes
 
-MAX_BYTES = 1 << 31
 MAX_VARIABLES = 100_000_000
 
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|c.*+)*+", re.IGNORECASE)
@@ -40,10 +39,7 @@ class CnfReader:
         """NumPy is all that it needs."""
 
     def read(self, path: Path) -> Cnf:
-        with open_bytes(path, InstanceError) as file:
-            text = file.read(MAX_BYTES + 1)
-        if len(text) > MAX_BYTES:
-            raise InstanceError(f"{path}: larger than the limit of {MAX_BYTES >> 30} GiB")
+        text = read_bytes(path)
         if b"\r" in text:
             text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         try:

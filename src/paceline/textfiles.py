@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,6 +12,7 @@ from paceline.errors import PacelineError, UsageError
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 MAX_TEXT_BYTES = 1 << 28
+_CHUNK_BYTES = 1 << 20
 
 
 def format_suffix(path: Path) -> str:
@@ -32,14 +34,23 @@ def open_bytes(path: Path, error: type[PacelineError] = UsageError) -> Iterator[
         raise error(f"{path}: {getattr(cause, 'strerror', None) or cause}") from cause
 
 
+def read_bytes(path: Path, error: type[PacelineError], max_bytes: int) -> bytes:
+    """The content of a plain or compressed file."""
+    content = BytesIO()
+    with open_bytes(path, error) as file:
+        size = path.stat().st_size
+        while size <= max_bytes and content.write(file.read(_CHUNK_BYTES)):
+            size = content.tell()
+    if size > max_bytes:
+        raise error(f"{path}: larger than the limit of {max_bytes / 2**20:.0f} MiB for such a file")
+    return content.getvalue()
+
+
 def read_text(
     path: Path, error: type[PacelineError] = UsageError, max_bytes: int = MAX_TEXT_BYTES
 ) -> str:
     """The text of a plain or compressed UTF-8 file, with every line end as a newline."""
-    with open_bytes(path, error) as file:
-        content = file.read(max_bytes + 1)
-    if len(content) > max_bytes:
-        raise error(f"{path}: larger than the limit of {max_bytes >> 20} MiB for such a file")
+    content = read_bytes(path, error, max_bytes)
     try:
         return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as cause:

@@ -10,6 +10,7 @@ from paceline.problems import files
 from paceline.problems.cp import CpReader
 from paceline.problems.mip import MipReader
 from paceline.problems.sat import CnfReader
+from paceline.scratch import scratch_file
 from tests.problems.mip.samples import LP
 
 
@@ -24,7 +25,7 @@ def test_a_file_past_the_size_limit_is_refused_packed_or_not(tmp_path, monkeypat
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files in memory")
 def test_a_scratch_file_needs_no_room_in_the_temporary_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    with files.scratch_file(".lp") as path:
+    with scratch_file(".lp") as path:
         path.write_bytes(bytes(1 << 20))
         assert path.stat().st_size == 1 << 20
         assert [each.lstat().st_blocks for each in tmp_path.iterdir()] == [0]

@@ -5,10 +5,8 @@ import os
 import resource
 import signal
 import sys
-import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
 
 import psutil
 
@@ -45,13 +43,6 @@ def watch_process(pid: int) -> int | None:
         return os.pidfd_open(pid)
     except (AttributeError, OSError):
         return None
-
-
-def nameless_file() -> BinaryIO:
-    """A file that no crash can leave behind. On Linux it is in memory, so no disk can be full."""
-    if hasattr(os, "memfd_create"):
-        return os.fdopen(os.memfd_create("paceline"), "w+b")
-    return tempfile.TemporaryFile()
 
 
 def flush_output() -> None:

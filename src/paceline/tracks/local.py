@@ -13,12 +13,15 @@ from pathlib import Path
 
 import cloudpickle
 
+from paceline.errors import InstanceError
 from paceline.problems.base import Instance
 from paceline.records import Config
+from paceline.scratch import nameless_file
 from paceline.solvers.base import Installation, Job, Solver
 from paceline.tracks.base import Cause, End, Event
-from paceline.tracks.kernel import describe_exit, nameless_file
+from paceline.tracks.kernel import describe_exit
 from paceline.tracks.launcher import Child, Launcher
+from paceline.tracks.pickling import pickling
 from paceline.tracks.running import Started, make_run
 
 _LONGEST_WAIT = 86_400.0  # poll() takes no timeout beyond 24 days
@@ -65,7 +68,8 @@ class LocalHeat:
     def __init__(self, launchers: Mapping[str, Launcher], instance: Instance) -> None:
         self._launchers = launchers
         self._instance_file = nameless_file()  # pickled once for all runs
-        cloudpickle.dump(instance, self._instance_file, pickle.HIGHEST_PROTOCOL)
+        with pickling("the instance", InstanceError):
+            cloudpickle.dump(instance, self._instance_file, pickle.HIGHEST_PROTOCOL)
         self._instance_file.flush()
         self._children: list[Child] = []
         self._live: dict[int, LiveRun] = {}

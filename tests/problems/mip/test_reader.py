@@ -114,6 +114,32 @@ def test_what_would_be_dropped_or_misread_is_refused_by_name(read, suffix, old, 
         read(f"a{suffix}", TEXTS[suffix].replace(old, new))
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new", "line"),
+    [
+        ("st", "", "", 7),
+        ("S.T.", "y <= 3", "y<=3", 7),
+        ("st", "Bounds", " y - x >= 1\nBounds", 5),
+        ("gen", "y <= 3", "y free", 7),
+        ("bin", "y <= 3\nGeneral\n", "0 <= y <= 3\nGeneral\n y\n", 9),
+    ],
+)
+def test_a_variable_that_would_be_read_as_a_heading_is_refused(read, name, old, new, line):
+    with pytest.raises(InstanceError, match=f":{line}: '{name}' starts a line"):
+        read("a.lp", LP.replace(old, new).replace(" y", f" {name}"))
+
+
+def test_a_bound_on_an_unused_variable_named_st_does_not_become_a_row(read):
+    with pytest.raises(InstanceError, match=":7: 'st' starts a line"):
+        read("a.lp", LP.replace("y <= 3", "st >= 3"))
+
+
+@pytest.mark.parametrize("name", ["st", "gen", "bound"])
+def test_a_keyword_is_a_name_where_it_starts_no_line(read, name):
+    text = LP.replace("y <= 3", "0 <= y <= 3").replace("Subject To", "st").replace("room", name)
+    assert read("a.lp", text.replace(" y", f" {name}")).upper.tolist() == [9, 3]
+
+
 def test_names_with_subscripts_are_kept(read):
     assert list(read("a.lp", LP.replace(" y", " y[1,a]")).column_names) == ["x", "y[1,a]"]
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from paceline.errors import InstanceError, not_installed
 from paceline.problems.cp.model import CpProblem
-from paceline.problems.files import read_bytes, scratch_file
+from paceline.problems.files import read_bytes
 from paceline.problems.mip import Mip, MipReader
+from paceline.scratch import scratch_file
 from paceline.textfiles import format_suffix, read_text
 
 _BINARY = (".pb", ".bin")

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from paceline.errors import InstanceError
-from paceline.problems.files import read_bytes, scratch_file
+from paceline.problems.files import read_bytes
 from paceline.problems.mip import lp
 from paceline.problems.mip.model import Mip, unsupported
 from paceline.problems.mip.mps import SPACE, MpsText
 from paceline.problems.mip.names import Names
 from paceline.problems.mip.native import from_highs
+from paceline.scratch import scratch_file
 from paceline.textfiles import format_suffix
 
 _UNSUPPORTED_SECTIONS = {
@@ -52,7 +53,9 @@ def read_model(path: Path) -> Mip:
 
 def _read_lp(path: Path, content: bytes, original: bytes) -> Mip:
     content = lp.hide_subscripts(content)
-    return lp.with_binaries_bounded(_parse(path, content, original), content)
+    mip = _parse(path, content, original)
+    lp.refuse_keyword_names(path, mip, content)
+    return lp.with_binaries_bounded(mip, content)
 
 
 def _read_mps(path: Path, content: bytes, original: bytes) -> Mip:

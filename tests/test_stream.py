@@ -2,6 +2,7 @@
 
 import gzip
 import math
+import threading
 
 import pytest
 
@@ -178,3 +179,12 @@ def test_a_stream_keeps_its_champion_when_the_solver_is_upgraded(tmp_path):
     with paceline.Stream(upgraded, cores=2) as stream:
         assert stream.champion == {"script": "optimal 17", "added": "a"}
         assert stream.solve(write_model(tmp_path)).objective == 17
+
+
+def test_an_instance_that_cannot_be_pickled_is_an_error_and_the_stream_goes_on():
+    with paceline.Stream(paceline.FunctionSolver(lambda *_: 5, Space()), cores=1) as stream:
+        bad, good = stream.solve_all([threading.Lock(), 1])
+        assert "cannot be sent to another process" in bad.error
+        assert good.objective == 5
+        with pytest.raises(TypeError, match=r"solve_all.*'cancel'"):
+            stream.solve_all([1], cancel=paceline.Cancel())

@@ -32,13 +32,15 @@ class Aftermath:
         self._threads: set[threading.Thread] = set()
 
     def conclude(self, racing: Racing, case: Case, cores: int, held: ExitStack) -> None:
-        """Commit the answer. What would keep the caller waiting goes on in a thread of its own,
-        which takes over `held`: the race's heat and its cores."""
+        """Add the runs to the case's record, and commit it. What would keep the caller waiting goes
+        on in a thread of its own, which takes over `held`: the race's heat and its cores."""
         audited = self._is_sampled() and case.claim.status is not Status.ERROR
         settled = racing.seconds_to_settle() < _SETTLES_AT_ONCE
         if settled:
             self._settle(racing, case)
         else:
+            row = case.record.row
+            case.record.row = replace(row, race=racing.board.race(row.race.features))
             self._ledger.write(case.record)
 
         def finish(still_held: ExitStack) -> None:

@@ -60,32 +60,41 @@ def advice_for(lineup: Lineup, experience: Experience, features: Mapping[str, fl
 class Coach:
     """Advises the policy before its first race, and stores its lesson now and then."""
 
-    def __init__(self, store: Store, name: str, lineup: Lineup, given: bool | Experience) -> None:
-        self._store, self._name, self._lineup = store, name, lineup
-        solvers = {lineup.name, *lineup.members}
-        self._experience = gather(store, solvers, but=name) if given is True else given or None
+    def __init__(
+        self,
+        store: Store | None,
+        name: str,
+        lineup: Lineup,
+        policy: Policy,
+        given: bool | Experience,
+    ) -> None:
+        self._name, self._lineup = name, lineup
+        self._pupil = policy if isinstance(policy, Teachable) else None
+        if given is True and self._pupil is not None:
+            given = gather(store, {lineup.name, *lineup.members}, but=name)
+        self._experience = given if isinstance(given, Experience) else None
         self._new_races = 0
 
-    def prepare(self, policy: Policy, features: Mapping[str, float]) -> None:
-        if self._experience is not None and isinstance(policy, Teachable):
-            policy.advise(advice_for(self._lineup, self._experience, features))
+    def prepare(self, features: Mapping[str, float]) -> None:
+        if self._experience is not None and self._pupil is not None:
+            self._pupil.advise(advice_for(self._lineup, self._experience, features))
             self._experience = None
 
     def count_race(self) -> None:
         self._new_races += 1
 
-    def hand_on(self, policy: Policy, writes: int, at_close: bool = False) -> None:
+    def hand_on(self, store: Store, writes: int, at_close: bool = False) -> None:
         """A lesson costs a fit of the model, so it is taken at ever longer intervals.
 
         `writes` counts those of the whole stream, which may come from many short calls.
         """
         interval = min(max(16, 1 << (writes // 4).bit_length()), 256)
         is_due = 8 * self._new_races >= writes if at_close else writes % interval == 0
-        if not (is_due and self._new_races and isinstance(policy, Teachable)):
+        if not (is_due and self._new_races) or self._pupil is None:
             return
         self._new_races = 0
-        lesson = policy.lesson()
+        lesson = self._pupil.lesson()
         if lesson is not None:
             example = example_of(self._name, lesson, self._lineup.version)
             with suppress(StoreError):  # the ledger says so, once
-                self._store.put_lesson(self._lineup.name, STREAM, self._name, example)
+                store.put_lesson(self._lineup.name, STREAM, self._name, example)

@@ -2,13 +2,14 @@
 
 import logging
 import threading
+from collections import deque
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from paceline.coach import Coach
-from paceline.errors import StoreError, UsageError
+from paceline.errors import PacelineError, StoreError, UsageError
 from paceline.lineup import Lineup
 from paceline.policies.advice import Teachable
 from paceline.policies.base import Policy
@@ -16,6 +17,7 @@ from paceline.records import Config, Ending, Entry, Race, Run, Status
 from paceline.solvers.registry import solver_address
 from paceline.store import RaceRow, Store, StreamRow
 from paceline.store.database import IN_MEMORY
+from paceline.store_access import StoreAccess
 
 log = logging.getLogger("paceline")
 _MOST_UNWRITTEN = 10_000
@@ -69,49 +71,47 @@ class Ledger:
 
     def __init__(
         self,
-        store: Store,
+        access: StoreAccess,
         name: str,
         lineup: Lineup,
         policy: Policy,
         policy_name: str,
         coach: Coach,
     ) -> None:
-        self._store, self._name, self._lineup = store, name, lineup
+        self._access, self._name, self._lineup = access, name, lineup
         self._policy, self._policy_name, self._coach = policy, policy_name, coach
         self._lock = threading.RLock()
         self._revision = 0
         self._unwritten: list[Record] = []
-        self._learned: list[Race] = []
+        self._dropped = 0  # races that were never written, and are no longer kept
+        self._learned: deque[Race] = deque(maxlen=_MOST_UNWRITTEN)
         self._failing = False
         try:
-            self._open()
+            self._catch_up(access.open())
         except StoreError as error:
             self._complain(error)
 
-    def _open(self) -> None:
-        known = self._store.find_stream(self._name)
+    def _catch_up(self, store: Store) -> None:
+        """Take over what other processes have learned, and add what we have not yet written."""
+        if (revision := store.revision(self._name)) == self._revision:
+            return
+        known = store.find_stream(self._name)
         if known and known.solver != self._lineup.name:
             raise UsageError(
                 f"the stream '{self._name}' belongs to the solver '{known.solver}'; "
                 f"give the stream for '{self._lineup.name}' another name with --stream"
             )
-        self._catch_up()
-        if known and known.policy != self._policy_name:
-            self._pass_on_bars()
-
-    def _catch_up(self) -> None:
-        """Take over what other processes have learned, and add what we have not yet written."""
-        if (revision := self._store.revision(self._name)) == self._revision:
-            return
-        self._revision = revision
-        if (state := self._store.state(self._name, self._policy_name)) is not None:
+        if (state := store.state(self._name, self._policy_name)) is not None:
             self._policy.restore(state)
             for race in self._learned:
                 self._policy.learn(race)
+        if known and known.policy != self._policy_name and not self._revision:
+            self._pass_on_bars(store)
+        self._revision = revision  # last, or a failed read would let us overwrite their state
 
-    def _pass_on_bars(self) -> None:
+    def _pass_on_bars(self, store: Store) -> None:
         """A config is barred from the stream, whichever policy first raced it."""
-        for changes in self._store.barred(self._name):
+        for changes in store.barred(self._name):
             if config := self._lineup.space.repair(changes):
                 self._policy.learn(Race((Run(Entry(config, 0), Ending.VOID, 0.0),), ()))
 
@@ -122,7 +122,7 @@ class Ledger:
 
     def pick(self, features: Mapping[str, float]) -> list[Entry]:
         with self._lock:
-            self._coach.prepare(self._policy, features)
+            self._coach.prepare(features)
             return self._policy.pick(features)
 
     def challengers(self, features: Mapping[str, float], count: int) -> list[Entry]:
@@ -133,8 +133,9 @@ class Ledger:
 
     def trusts(self, config: Config, status: Status) -> bool:
         """Whether the defaults have confirmed such a claim by this config."""
-        with suppress(StoreError):
-            return self._store.has_ruling(self._name, status, self._lineup.space.changes(config))
+        if store := self._access.store:
+            with suppress(StoreError):
+                return store.has_ruling(self._name, status, self._lineup.space.changes(config))
         return False
 
     def write(self, record: Record, learning_from: Race | None = None) -> None:
@@ -143,51 +144,68 @@ class Ledger:
             if learning_from is not None:
                 self._policy.learn(learning_from)
                 self._coach.count_race()
-                self._learned = [*self._learned[-_MOST_UNWRITTEN:], learning_from]
+                self._learned.append(learning_from)
             record.row = replace(record.row, champion=self._policy.champion)
-            waiting = [other for other in self._unwritten if other is not record]
-            self._unwritten = [*waiting[-_MOST_UNWRITTEN:], record]
+            if not any(other is record for other in self._unwritten):
+                self._unwritten.append(record)
+            if len(self._unwritten) > _MOST_UNWRITTEN:
+                self._dropped += self._unwritten.pop(0).id is None
             self._flush()
 
     def close(self) -> None:
         with self._lock:
             self._flush()
+            self._dropped += sum(record.id is None for record in self._unwritten)
+            self._own_up_to_losses()
             if not self._failing:
-                self._coach.hand_on(self._policy, self._revision, at_close=True)
+                self._coach.hand_on(self._access.open(), self._revision, at_close=True)
 
     def _flush(self) -> None:
         if not self._unwritten:
             return
+        # A full disk may show only at the commit. Growing batches keep a long backlog from being
+        # written out in vain before every answer.
+        batch = 1
         try:
-            with self._store.transaction():
-                self._catch_up()
-                revision, ids = self._commit()
-        except StoreError as error:
+            store = self._access.open()
+            while self._unwritten:
+                self._commit(store, self._unwritten[:batch])
+                del self._unwritten[:batch]
+                batch *= 2
+        except (StoreError, UsageError) as error:
             self._complain(error)
             return
-        for record, race_id in zip(self._unwritten, ids, strict=True):
+        self._failing = False
+        self._own_up_to_losses()
+        self._coach.hand_on(store, self._revision)
+
+    def _commit(self, store: Store, records: list[Record]) -> None:
+        with store.transaction():
+            self._catch_up(store)
+            stream = describe(self._name, self._policy_name, self._lineup, self._policy.champion)
+            revision = store.put_stream(stream)
+            ids = [self._put(store, record) for record in records]
+            if self._learned:
+                store.put_state(self._name, self._policy_name, self._policy.state())
+        for record, race_id in zip(records, ids, strict=True):
             record.id = race_id
-        self._unwritten, self._learned = [], []
-        self._revision, self._failing = revision, False
+        self._revision = revision
+        self._learned.clear()
 
-    def _commit(self) -> tuple[int, list[int]]:
-        store, name, changes = self._store, self._name, self._lineup.space.changes
-        stream = describe(name, self._policy_name, self._lineup, self._policy.champion)
-        revision, ids = store.put_stream(stream), []
-        for record in self._unwritten:
-            row = record.row
-            stored = replace(
-                row, race=as_stored(row.race, self._lineup), champion=changes(row.champion)
-            )
-            ids.append(store.put_race(name, stored, replacing=record.id))
-            for config, status in record.confirmed:
-                store.put_ruling(name, status, changes(config))
-        if self._learned:
-            store.put_state(name, self._policy_name, self._policy.state())
-            self._coach.hand_on(self._policy, revision)
-        return revision, ids
+    def _put(self, store: Store, record: Record) -> int:
+        row, changes = record.row, self._lineup.space.changes
+        for config, status in record.confirmed:
+            store.put_ruling(self._name, status, changes(config))
+        row = replace(row, race=as_stored(row.race, self._lineup), champion=changes(row.champion))
+        return store.put_race(self._name, row, replacing=record.id)
 
-    def _complain(self, error: StoreError) -> None:
+    def _complain(self, error: PacelineError) -> None:
         if not self._failing:
-            log.warning("%s. Answers are still given, and recorded once it works again.", error)
+            log.warning("%s. Answers are still given, and recorded once the store works.", error)
         self._failing = True
+
+    def _own_up_to_losses(self) -> None:
+        if count := self._dropped:
+            races = "1 race was" if count == 1 else f"{count} races were"
+            log.warning("%s not recorded, because the store could not be written.", races)
+        self._dropped = 0

@@ -19,7 +19,7 @@ from paceline.cancel import Cancel
 from paceline.coach import Coach
 from paceline.delivery import Delivery
 from paceline.errors import InstanceError, UsageError
-from paceline.ledger import Ledger, Record, open_store
+from paceline.ledger import Ledger, Record
 from paceline.pipeline import in_order
 from paceline.policies.base import PolicyFactory, Rules
 from paceline.policies.registry import load_policy, policy_name
@@ -29,7 +29,8 @@ from paceline.racing import Racing, Terms
 from paceline.records import Config, Entry, Features, Race, Status, Value
 from paceline.resources import CoreBudget
 from paceline.solvers.registry import SolverChoice
-from paceline.store import RaceRow
+from paceline.store import RaceRow, Store
+from paceline.store_access import StoreAccess
 from paceline.tracks.base import Track
 from paceline.transfer.experience import Experience
 
@@ -69,17 +70,16 @@ class Stream:
         self._delivery, self._owner = Delivery(), os.getpid()
         factory = load_policy(policy) if isinstance(policy, str) else policy
         with ExitStack() as started:
-            self.store = started.enter_context(open_store(store))
+            self._access = access = started.enter_context(closing(StoreAccess(store)))
             self._arena = arena = Arena(solver, settings, config, track, cluster)
             started.callback(arena.close)
             self.lineup = lineup = arena.lineup
             self.name = name or lineup.name
             cores = arena.cores(cores, threads, memory_limit)
             self.rules = Rules(lineup.space, cores, threads, lineup.aim, lineup.parallel, seed)
-            coach = Coach(self.store, self.name, lineup, experience)
-            self._ledger = Ledger(
-                self.store, self.name, lineup, factory(self.rules), policy_name(policy), coach
-            )
+            picker = factory(self.rules)
+            coach = Coach(access.store, self.name, lineup, picker, not freeze and experience)
+            self._ledger = Ledger(access, self.name, lineup, picker, policy_name(policy), coach)
             started.callback(self._ledger.close)
             self._practice = None
             if practice and not freeze:
@@ -88,6 +88,11 @@ class Stream:
             self._aftermath = Aftermath(arena, self._ledger, not freeze, measure, self._practice)
             self._budget = CoreBudget(cores, threads, partial(getattr, arena.track, "cores", cores))
             self._closer = weakref.finalize(self, _close, started.pop_all(), self._owner)
+
+    @property
+    def store(self) -> Store:
+        """Raises StoreError while the store cannot be opened."""
+        return self._access.open()
 
     @property
     def champion(self) -> Config:
@@ -125,10 +130,10 @@ class Stream:
             try:
                 problem, features = self._take(instance, terms.time_limit, cancel)
                 terms = replace(terms, start=self._arena.starting_solution(problem, start))
+                heat = held.enter_context(closing(self._arena.track.heat(problem)))
             except (InstanceError, TimeoutError) as error:
                 return self._give_up(instance, name, began, error)
             entries = self._pick(features, cores)
-            heat = held.enter_context(closing(self._arena.track.heat(problem)))
             left = terms.after(time.monotonic() - began)
             racing = Racing(heat, self.lineup, problem, left, self._ledger.trusts)
             verdict = racing.decide(entries, cancel)
@@ -136,17 +141,22 @@ class Stream:
             answer = answer_of(name, seconds, problem, verdict, self.lineup.defaults, entries[0])
             if out is not None:
                 answer = self._delivery.deliver(answer, problem, heat, verdict.lane, Path(out))
-            record = Record(_row(answer, racing.board.race(features)))
+            record = Record(_row(answer, Race((), (), features)))
             self._aftermath.conclude(racing, Case(terms, verdict.claim, record), cores, held)
             return answer
 
-    def solve_all(self, instances: Iterable[object], **options: Any) -> Iterator[Answer]:
+    def solve_all(
+        self,
+        instances: Iterable[object],
+        *,
+        time_limit: float | None = None,
+        gap: float | None = None,
+        start: Any = None,
+        out: str | Path | None = None,
+    ) -> Iterator[Answer]:
         """Answers in the order of `instances`. With many cores, several race at once."""
-        return in_order(
-            lambda instance, cancel: self.solve(instance, cancel=cancel, **options),
-            instances,
-            self.most_races,
-        )
+        solve = partial(self.solve, time_limit=time_limit, gap=gap, start=start, out=out)
+        return in_order(lambda each, cancel: solve(each, cancel=cancel), instances, self.most_races)
 
     def terms_for(self, time_limit: float | None, gap: float | None) -> Terms:
         """Those of a race with these arguments. Raises the UsageError that `solve` would."""

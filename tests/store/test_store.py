@@ -110,7 +110,9 @@ def test_a_damaged_or_foreign_store_is_left_alone_and_costs_no_answer(
     before = store_path.read_bytes()
     assert solves(tmp_path)
     assert store_path.read_bytes() == before
-    assert [str(store_path) in record.message for record in caplog.records] == [True]
+    cause, loss = caplog.messages
+    assert str(store_path) in cause
+    assert "1 race was not recorded" in loss
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,11 @@
+import shutil
+import socket
+import tempfile
 from contextlib import closing
 
 from paceline.solvers.base import Job
 from paceline.tracks.local import LocalTrack
-from tests.actors import Actor, write_model
+from tests.actors import Actor, stream_of, write_model
 
 
 def test_a_warm_parent_that_ends_in_mid_race_prints_nothing(tmp_path, capfd):
@@ -14,3 +17,23 @@ def test_a_warm_parent_that_ends_in_mid_race_prints_nothing(tmp_path, capfd):
             heat.next_event(None)
             track.close()
     assert capfd.readouterr().err == ""
+
+
+def test_the_callers_default_socket_timeout_changes_nothing(tmp_path):
+    socket.setdefaulttimeout(30)
+    try:
+        with stream_of("optimal 17")[0] as stream:
+            assert stream.solve(write_model(tmp_path)).objective == 17
+    finally:
+        socket.setdefaulttimeout(None)
+
+
+def test_runs_get_their_folders_after_the_temporary_folder_has_been_cleaned(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", tempfile.mkdtemp(dir=tmp_path))
+    with stream_of("chatter; optimal 17")[0] as stream:
+        scratch = list(tmp_path.glob("*/paceline-*"))
+        assert scratch
+        for folder in scratch:
+            shutil.rmtree(folder)
+        answer = stream.solve(write_model(tmp_path), out=tmp_path)
+    assert "chatter" in (answer.run_folder / "log").read_text()

@@ -29,6 +29,7 @@ except ModuleNotFoundError as cause:
 from paceline.tracks.cluster_dispatch import Dispatcher, Shipment, Ticket
 from paceline.tracks.cluster_parcel import Parcel
 from paceline.tracks.cluster_worker import Order
+from paceline.tracks.pickling import pickling
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
@@ -54,10 +55,8 @@ class ClusterTrack:
         return sum(member.slots for member in self._dispatcher.crew.usable())
 
     def install(self, solver: Solver, settings: Config) -> Installation:
-        try:
+        with pickling("the solver", UsageError):
             pickled = cloudpickle.dumps((solver, settings))
-        except (TypeError, cloudpickle.pickle.PicklingError) as error:
-            raise UsageError(f"the solver cannot be sent to the cluster: {error}") from error
         return self._loop.wait(self._dispatcher.crew.install(solver.name, pickled))
 
     def heat(self, instance: Instance) -> "ClusterHeat":

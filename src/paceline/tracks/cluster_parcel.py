@@ -9,6 +9,7 @@ from typing import Any, Self
 import cloudpickle
 
 from paceline.errors import InstanceError
+from paceline.tracks.pickling import pickling
 
 _PICKLE_NAME = "instance.pickle"
 
@@ -22,7 +23,8 @@ class Parcel:
 
     @classmethod
     def of(cls, instance: object) -> Self:
-        pickled = cloudpickle.dumps(instance)
+        with pickling("the instance", InstanceError):
+            pickled = cloudpickle.dumps(instance)
         path = getattr(instance, "content", None)
         if not isinstance(path, Path):
             return cls(pickled)

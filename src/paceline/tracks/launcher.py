@@ -17,6 +17,7 @@ import cloudpickle
 
 from paceline.errors import PacelineError, UsageError
 from paceline.tracks.kernel import describe_exit
+from paceline.tracks.pickling import pickling
 from paceline.tracks.warm_parent import LOG_NAME, NAME_BYTES, Exit
 
 # A fresh interpreter, not a fork or `multiprocessing`: the caller may have threads, and its script
@@ -64,15 +65,15 @@ class Launcher:
     """Keeps `resident` loaded in a process of its own, after `resident.warm(*arguments)`."""
 
     def __init__(self, resident: object, *arguments: object) -> None:
-        try:
+        with pickling("the solver", UsageError):
             self._greeting = cloudpickle.dumps((resident, arguments))
-        except (TypeError, cloudpickle.pickle.PicklingError) as error:
-            raise UsageError(f"the solver cannot be sent to another process: {error}") from error
         self._lock = threading.RLock()
         self._start()
 
     def _start(self) -> None:
         self._socket, theirs = socket.socketpair()
+        for end in (self._socket, theirs):
+            end.setblocking(True)  # whatever the caller has passed to `socket.setdefaulttimeout`
         self._reply: tuple[Path, Any] | None = None
         home = str(Path(__file__).parents[2])
         with theirs:

@@ -37,15 +37,17 @@ class ReadingRoom:
             directory = path.anchor or Path.cwd()
         except FileNotFoundError:
             raise InstanceError(f"{path}: the working folder has been removed") from None
-        with self._borrow() as child, cancel.calling(child.kill):
+        with self._borrow() as child:
             try:
-                child.channel.send((directory, path))
-                if answered := child.channel.poll(timeout and min(timeout, 1e6)):
-                    pickled = child.channel.recv_bytes()
+                with cancel.calling(child.kill):
+                    child.channel.send((directory, path))
+                    if answered := child.channel.poll(timeout and min(timeout, 1e6)):
+                        pickled = child.channel.recv_bytes()
             except (EOFError, OSError):
                 cancel.raise_if_set()
                 ending = describe_exit(child.wait().code)
                 raise InstanceError(f"{path}: the reader {ending} on this file") from None
+            cancel.raise_if_set()  # the reader may have been killed just after its reply
             if not answered:
                 raise TimeoutError
         if len(pickled) > _LARGE_REPLY_BYTES:

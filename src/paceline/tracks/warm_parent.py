@@ -97,6 +97,7 @@ class WarmParent:
             for inherited in self._folders:
                 inherited.close()
             with suppress(OSError):  # on a full disk, a solver that writes no file still answers
+                self._scratch.mkdir(0o700, exist_ok=True)  # cleaners of /tmp remove idle folders
                 folder.mkdir()
                 log = os.open(folder / LOG_NAME, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
                 os.dup2(log, 1)

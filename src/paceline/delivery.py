@@ -1,9 +1,11 @@
 """Writing an answer's files into the caller's folder."""
 
 import logging
+import os
+import sqlite3
 import threading
+import weakref
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from paceline.answer import Answer
@@ -19,15 +21,18 @@ class Delivery:
     """Names files after their instance. Two instances of one name never share a file."""
 
     def __init__(self) -> None:
-        self._taken: set[Path] = set()
+        # A nameless database spills to disk, so a year of names does not fill the memory.
+        self._asked = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        self._asked.execute("CREATE TABLE stems (stem PRIMARY KEY, times) WITHOUT ROWID")
+        weakref.finalize(self, self._asked.close).atexit = False
         self._lock = threading.Lock()
 
     def deliver(
         self, answer: Answer, instance: Instance, heat: Heat, lane: Lane | None, out: Path
     ) -> Answer:
         """The answer with its files. It is still given if they cannot be written."""
-        stem = self.stem(out, answer.instance)
         try:
+            stem = self.stem(out, answer.instance)
             out.mkdir(parents=True, exist_ok=True)
             if answer.solution is not None:
                 written = instance.write_solution(answer.solution, stem)
@@ -36,7 +41,7 @@ class Delivery:
                 folder = stem.with_name(f"{stem.name}.run")
                 heat.keep(lane.number, folder)
                 answer = replace(answer, run_folder=folder)
-        except OSError as error:
+        except (OSError, sqlite3.Error) as error:
             log.warning("%s: the answer's files cannot be written: %s", out, error)
         return answer
 
@@ -45,8 +50,18 @@ class Delivery:
         name = Path(instance.strip("<>"))
         if name.suffix.lower() in COMPRESSED_SUFFIXES:
             name = name.with_suffix("")
-        stems = (out / f"{name.stem}{f'-{n}' if n > 1 else ''}" for n in count(1))
+        stem = plain = out / name.stem
         with self._lock:
-            stem = next(stem for stem in stems if stem not in self._taken)
-            self._taken.add(stem)
+            while (times := self._ask_for(plain)) > 1:
+                stem = out / f"{name.stem}-{times}"
+                if self._ask_for(stem) == 1:
+                    break
         return stem
+
+    def _ask_for(self, stem: Path) -> int:
+        """How often it has now been asked for."""
+        key = os.fsencode(stem)
+        row = self._asked.execute("SELECT times FROM stems WHERE stem = ?", [key]).fetchone()
+        times: int = row[0] + 1 if row else 1
+        self._asked.execute("REPLACE INTO stems VALUES (?, ?)", [key, times])
+        return times

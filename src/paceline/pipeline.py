@@ -41,3 +41,5 @@ def in_order(
     finally:
         cancel.set()
         pool.shutdown(cancel_futures=True)
+        for _ in range(futures.qsize()):  # or `feed` might wait for room for ever
+            futures.get()

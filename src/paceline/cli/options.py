@@ -86,15 +86,19 @@ class StreamOptions(SolverOptions):
     """The share of instances to solve again with the plain solver, for the report."""
 
     def open(self, default_solver: str = "highs", practice: bool = False) -> "Stream":
+        from paceline.solvers.registry import READY_SOLVERS
         from paceline.stream import Stream
 
+        solver = self.solver or default_solver
+        # A user's own program may write where it likes, and so overwrite an answer already given.
+        is_ready = set(solver.lower().split(",")) <= READY_SOLVERS.keys()
         return Stream(
-            self.solver or default_solver,
+            solver,
             policy=self.policy,
             freeze=self.freeze,
             experience=not self.no_experience,
             measure=self.measure,
-            practice=practice,
+            practice=practice and is_ready,
             **self.arguments(),
         )
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from paceline.cli.options import StreamOptions, parse_size
+from paceline.cli.options import Flag, StreamOptions, parse_size
 from paceline.errors import UsageError, not_installed
 from paceline.service.uploads import Limits
 from paceline.store import Store
@@ -19,6 +19,7 @@ def serve(
     max_jobs: int = Limits().jobs,
     max_upload: str = f"{Limits().upload_bytes >> 20}M",
     max_unpacked: str = f"{Limits().unpacked_bytes >> 20}M",
+    no_practice: Flag = False,
     options: StreamOptions | None = None,
 ) -> None:
     """Solve instances sent over HTTP.
@@ -37,6 +38,8 @@ def serve(
         The largest file, as it is sent.
     max_unpacked
         The largest file, once it is decompressed.
+    no_practice
+        Leave the cores idle between jobs.
     """
     if not all(map(find_spec, ("fastapi", "python_multipart", "uvicorn"))):
         raise not_installed("the service", "serve")
@@ -54,7 +57,7 @@ def serve(
         listener = held.enter_context(server.listen(host, port))
         # A connection of its own, so that reading for the report never holds up a race.
         store = held.enter_context(Store(options.store))
-        stream = held.enter_context(options.open(practice=True))
+        stream = held.enter_context(options.open(practice=not no_practice))
         desk = Desk(stream, jobs_folder(store.path, stream.name), limits)
         held.enter_context(closing(desk))
         app = create_app(desk, LiveReport(store, stream.name).page, token or None)

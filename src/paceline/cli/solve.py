@@ -9,7 +9,6 @@ from paceline.cli.options import Flag, InstancePath, JsonFlag, StreamOptions, pr
 from paceline.cli.paths import find_instances
 from paceline.errors import UsageError
 from paceline.records import Status
-from paceline.solvers.registry import READY_SOLVERS
 
 
 def solve(
@@ -32,9 +31,7 @@ def solve(
             raise UsageError(f"{out}: cannot be the folder for --out: {error.strerror}") from error
     failed = False
     total = len(paths) if isinstance(paths, list) else None
-    # A user's own program may write where it likes, and so overwrite an answer already given.
-    is_ready = set(solver.lower().split(",")) <= READY_SOLVERS.keys()
-    with options.open(solver, practice=total is None and is_ready and not no_practice) as stream:
+    with options.open(solver, practice=total is None and not no_practice) as stream:
         answers = stream.solve_all(paths, start=start, out=out)
         if not json:
             answers = show(answers, total, f"{stream.name} on {stream.rules.cores} cores")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,17 +17,18 @@ import pytest
 import paceline
 from paceline.store import Store
 from tests.actors import ROOT, stream_of, write_model
-from tests.processes import eventually, is_gone
+from tests.processes import eventually, is_gone, stopwatch
 
 
-def python(script, folder, **options):
+def python(script, folder, launcher=(), **options):
     """Start a script that has no __main__ guard."""
     if not (folder / "script.py").exists():  # an earlier process may be reading it
         (folder / "script.py").write_text(textwrap.dedent(script))
-    own = {"PYTHONPATH": str(ROOT), "TMPDIR": str(folder), "ACTOR_PIDS": str(folder / "pids")}
+    path = os.pathsep.join(filter(None, (str(ROOT), os.environ.get("PYTHONPATH"))))
+    own = {"PYTHONPATH": path, "TMPDIR": str(folder), "ACTOR_PIDS": str(folder / "pids")}
     (folder / "pids").mkdir(exist_ok=True)
     return subprocess.Popen(
-        [sys.executable, "script.py"],
+        [*launcher, sys.executable, "script.py"],
         cwd=folder,
         env=os.environ | own,
         stdout=subprocess.PIPE,
@@ -36,17 +38,23 @@ def python(script, folder, **options):
 
 
 @pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_signal_in_mid_race_leaves_no_process_and_no_scratch_file(tmp_path, sign):
+def test_a_signal_in_mid_race_ends_the_runs_within_a_second_and_leaves_nothing(tmp_path, sign):
     write_model(tmp_path)
     script = """
+        import signal
         from tests.actors import stream_of
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         with stream_of("spin", "sleep 999")[0] as stream:
-            stream.solve("model.lp")
+            stream.solve("model.lp", time_limit=120)  # so that a failing test ends
     """
     with python(script, tmp_path, stderr=subprocess.DEVNULL) as caller:
         eventually(lambda: len(list((tmp_path / "pids").iterdir())) == 2)
         family = psutil.Process(caller.pid).children(recursive=True)
-        caller.send_signal(sign)
+        runs = [int(file.name) for file in (tmp_path / "pids").iterdir()]
+        with stopwatch() as seconds:
+            caller.send_signal(sign)
+            eventually(lambda: all(map(is_gone, runs)))
+            assert seconds() < 1
     eventually(lambda: all(is_gone(process.pid) for process in family))
     assert len(family) == 5  # two warm parents, a reader and the runs
     assert not list(tmp_path.glob("paceline-*"))
@@ -87,22 +95,35 @@ def test_a_warm_parent_that_is_killed_is_started_again(tmp_path):
         assert stream.solve(write_model(tmp_path)).objective == 17
 
 
+def as_ordinary_user():
+    """The words to put before a command, so that root runs it as the user `nobody`."""
+    if os.getuid() != 0:
+        return []
+    nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    # Root's own Python may be closed to other users. This lets them read it, and write nothing.
+    reading = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
+    for words in (nobody, nobody + reading) if shutil.which("setpriv") else ():
+        # Through `env`, because setpriv still has root's powers when it starts its command.
+        trial = [*words, "env", sys.executable, "-c", "import paceline"]
+        if subprocess.run(trial, capture_output=True).returncode == 0:
+            return words
+    pytest.skip("root cannot run this Python as another user")
+
+
 def test_an_ordinary_user_needs_no_privilege():
     script = """
-        import os, sys
+        import os
         from paceline.cli import main
-        if os.getuid() == 0:
-            # Root's own Python may be closed to other users, so root gives up its powers instead.
-            import ctypes
-            for capability in range(41):
-                ctypes.CDLL(None).prctl(24, capability, 0, 0, 0)  # PR_CAPBSET_DROP
-        call = "solve model.lp --json --memory-limit 1G --time-limit 60 --store own.sqlite"
-        os.execv(sys.executable, [sys.executable, "-m", "paceline", *call.split()])
+        assert 0 not in (os.getuid(), os.geteuid())
+        main("solve model.lp --json --memory-limit 1G --time-limit 60 --store own.sqlite".split())
     """
-    with tempfile.TemporaryDirectory() as folder:
-        write_model(Path(folder))
-        with python(script, Path(folder)) as caller:
+    with tempfile.TemporaryDirectory() as name:
+        (folder := Path(name)).chmod(0o777)
+        write_model(folder)
+        with python(script, folder, as_ordinary_user()) as caller:
             assert json.loads(caller.stdout.read())["objective"] == 17
+        with Store(folder / "own.sqlite") as store:
+            assert len(list(store.races("highs"))) == 1
 
 
 def test_eight_processes_write_one_stream_while_it_is_read(tmp_path):

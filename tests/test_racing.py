@@ -8,11 +8,14 @@ import pytest
 
 import paceline
 from paceline.errors import CancelledError
+from paceline.lineup import Lineup
+from paceline.problems.mip import Mip
+from paceline.racing import Racing, Terms
 from paceline.records import RESERVE, Ending, Entry, Relief, Status
 from paceline.store import Store
 from paceline.tracks.local import LocalHeat, LocalTrack
 from tests.actors import Actor, endings, fixed, race, stream_of, write_model
-from tests.processes import eventually, is_gone
+from tests.processes import eventually, is_gone, stopwatch
 
 
 @pytest.fixture
@@ -29,10 +32,15 @@ def test_losers_are_gone_when_the_answer_is_given(tmp_path, pids):
         eventually(lambda: [is_gone(int(file.name)) for file in pids.iterdir()] == [True, True])
 
 
-def test_a_solver_that_ignores_its_limit_is_killed_and_no_config_is_credited(tmp_path, pids):
-    answer, result = race(tmp_path, "spin", "sleep 999", time_limit=1)
-    assert (answer.status, answer.config, result.winners) == (Status.TIMEOUT, None, ())
-    assert [is_gone(int(file.name)) for file in pids.iterdir()] == [True, True]
+def test_a_solver_that_ignores_its_limit_is_killed_on_time_and_nobody_is_credited(tmp_path, pids):
+    stream, races = stream_of("spin", "sleep 999", store=":memory:")  # no disk to wait for
+    with stream:
+        with stopwatch() as seconds:
+            answer = stream.solve(write_model(tmp_path), time_limit=1)
+            assert seconds() < 2
+        assert [is_gone(int(file.name)) for file in pids.iterdir()] == [True, True]
+    assert answer.seconds >= 1
+    assert (answer.status, answer.config, races[0].winners) == (Status.TIMEOUT, None, ())
 
 
 def test_at_the_time_limit_the_best_solution_and_the_best_bound_of_any_run_are_given(tmp_path):
@@ -77,13 +85,23 @@ def test_a_refused_licence_seat_is_no_loss(tmp_path):
     assert (answer.objective, endings(result)) == (17, [Ending.LOST, Ending.FINISHED])
 
 
-@pytest.mark.parametrize("limit", [1e-9, 0.001, 0.004, 0.02])
-def test_no_solver_is_given_a_limit_of_zero_or_less(tmp_path, pids, limit):
-    stream, _ = stream_of("spin")
+@pytest.mark.parametrize(("left", "given"), [(1e-3, [1e-3]), (1e-9, [1e-9]), (0, []), (-1e-3, [])])
+def test_no_solver_is_given_a_limit_of_zero_or_less(pids, left, given):
+    with closing(LocalTrack()) as track:
+        lineup, mip = Lineup([Actor("optimal 17")], track), Mip.build(cost=[1])
+        with closing(track.heat(mip)) as heat:
+            heat.now = lambda: -1.0
+            racing = Racing(heat, lineup, mip, Terms(time_limit=1))
+            heat.now = lambda: -left  # it stands still, so each run lives to note its limit
+            racing.decide([Entry(lineup.space.default, 0)])
+    assert [float(file.read_text()) for file in pids.iterdir()] == given
+
+
+def test_no_run_starts_once_the_features_have_used_up_the_limit(monkeypatch):
+    monkeypatch.setattr(LocalHeat, "start", lambda *_: pytest.fail("a run was started"))
+    stream, _ = stream_of("spin", features=lambda _: time.sleep(0.2) or {})
     with stream:
-        stream.solve(write_model(tmp_path), time_limit=0.5)
-        assert stream.solve(write_model(tmp_path), time_limit=limit).status is Status.TIMEOUT
-    assert min(float(file.read_text() or 1) for file in pids.iterdir()) > 0
+        assert stream.solve(Mip.build(cost=[1]), time_limit=0.1).status is Status.TIMEOUT
 
 
 def test_a_jump_of_the_wall_clock_changes_nothing(tmp_path, monkeypatch):

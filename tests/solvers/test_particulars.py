@@ -8,7 +8,7 @@ import pytest
 from paceline.errors import InstanceError, SeatRefusedError
 from paceline.problems.families import FAMILIES
 from paceline.problems.sat import Cnf, CnfReader
-from paceline.records import Status
+from paceline.records import Claim, Status
 from paceline.solvers.base import Job
 from paceline.solvers.registry import load_solver
 from tests.solvers.direct import (
@@ -119,3 +119,16 @@ def cplex_ticks(mip):
 def test_reporting_incumbents_does_not_change_cplexs_search(call, name):
     watched, plain = call(cplex_ticks, knapsack(items=30, resources=5))
     assert watched == pytest.approx(plain, rel=1e-3)
+
+
+@pytest.mark.parametrize(("limit", "solves"), [(1e-9, 1), (3600, 2)])
+def test_the_solve_that_confirms_unbounded_gets_no_limit_of_zero_or_less(tmp_path, limit, solves):
+    limits = []
+
+    class Unsure(type(load_solver("highs"))):
+        def optimise(self, mip, job, report):
+            limits.append(job.time_limit)
+            return Claim(Status.UNBOUNDED)
+
+    Unsure().solve(knapsack(2, 1), Job({}, time_limit=limit), tmp_path, print)
+    assert [0 < given <= limit for given in limits] == [True] * solves

@@ -3,12 +3,16 @@
 import csv
 import subprocess
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from paceline import Stream
 from paceline.problems.families import generate
 from paceline.records import Status
+from tests.actors import ROOT
+from tests.solvers.abreast import race_abreast
 from tests.solvers.direct import LP_SOLVERS, MIP_SOLVERS, knapsack
 
 PRODUCTION = """Maximize
@@ -57,6 +61,23 @@ def test_a_pure_lp_is_raced_and_has_duals(stream, tmp_path):
         assert "variable 'x' is continuous" in answer.error
 
 
+@pytest.mark.parametrize(
+    ("name", "simplex", "interior", "mark"),
+    [
+        ("highs", {"solver": "simplex"}, {"solver": "ipm"}, "IPM"),
+        ("cplex", {"lpmethod": "2"}, {"lpmethod": "4"}, "Barrier time"),
+        ("gurobi", {"Method": "1"}, {"Method": "2"}, "Barrier solved"),
+    ],
+)
+def test_simplex_races_interior_point_and_both_give_duals(tmp_path, name, simplex, interior, mark):
+    mip = knapsack(items=30, resources=20)
+    lp = replace(mip, integrality=0 * mip.integrality, upper=np.full(mip.columns, np.inf))
+    answer, runs = race_abreast([name], [simplex, interior], lp, tmp_path)
+    assert [mark in log for _, log in runs] == [False, True]
+    for duals in (list(answer.duals.values()), *(claim.duals for claim, _ in runs)):
+        assert lp.row_upper @ duals == pytest.approx(answer.objective)
+
+
 def test_the_time_limit_gives_the_best_checked_solution(stream):
     mip = knapsack(items=150, resources=20)
     answer = stream.solve(mip, time_limit=0.5, gap=0, start=mip.lower)
@@ -68,14 +89,16 @@ def test_wheels_that_clash_race_each_other_and_the_caller_loads_neither(tmp_path
     path = tmp_path / "production.lp"
     path.write_text(PRODUCTION.format("General\n x y\n"))
     script = f"""
-import sys, paceline
-with paceline.Stream("cpsat,highs", cores=2) as stream:
-    answers = [stream.solve({str(path)!r}) for _ in range(3)]
-    print([round(answer.objective) for answer in answers])
-    print(sorted({{"highspy", "ortools"}} & set(sys.modules)))
+import pathlib, sys
+from tests.solvers.abreast import race_abreast
+path, names = pathlib.Path({str(path)!r}), ["cpsat", "highs"]
+answer, runs = race_abreast(names, [{{"solver": name}} for name in names], path, path.parent)
+print(round(answer.objective), sorted({{"highspy", "ortools"}} & set(sys.modules)))
+for claim, log in runs:
+    print(claim.status, round(claim.objective), *(n for n in ("CpSolver", "HiGHS") if n in log))
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout == "[20, 20, 20]\n[]\n", done.stderr
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout == "20 []\noptimal 20 CpSolver\noptimal 20 HiGHS\n", done.stderr
 
 
 def test_cadical_is_stopped_at_its_time_limit(tmp_path):

@@ -1,11 +1,12 @@
 """Programs that misbehave, raced as real processes."""
 
-import signal
+import subprocess
+import sys
+import tracemalloc
 
 import pytest
 
 import paceline
-from paceline.errors import UsageError
 from paceline.records import Ending, Entry, Status
 from paceline.solvers.cadical import Cadical
 from paceline.solvers.command import CommandSolver
@@ -94,14 +95,20 @@ def test_at_the_time_limit_whole_lines_count_and_a_line_cut_short_does_not(tmp_p
     assert (answer.status, answer.objective, answer.checked) == (Status.FEASIBLE, 500, ())
 
 
-def test_a_program_that_prints_100_mb_still_wins(tmp_path):
+def test_a_program_that_prints_100_mb_still_wins_and_the_callers_memory_stays_flat(tmp_path):
     talkative = "yes 'c still searching' | head -c 100000000; printf '\\ncost 1\\nDONE\\n'"
-    answer, *_ = race(tmp_path, talkative, "sleep 30; echo cost 1; echo DONE")
+    tracemalloc.start()
+    try:
+        answer, *_ = race(tmp_path, talkative, "sleep 30; echo cost 1; echo DONE")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
     log = answer.run_folder / "log"
     size = log.stat().st_size
     log.unlink()
     assert answer.config == {"mode": "odd"}
     assert size > 100_000_000
+    assert peak < 20 << 20
 
 
 def test_the_best_objective_wins_under_its_sense(tmp_path):
@@ -126,16 +133,35 @@ def test_a_wrong_assignment_does_not_win(tmp_path):
     assert (answer.values, answer.checked) == ({"1": False}, ("clauses",))
 
 
-@pytest.mark.parametrize("program", ["./absent", "no-such-program-anywhere"])
-def test_a_missing_program_is_one_clear_error_and_signals_nobody(tmp_path, program):
-    signals = []
-    previous = signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))
-    try:
-        with pytest.raises(UsageError, match=f"solver 'mine': the program '.*{program[2:]}'"):
-            paceline.Stream(write_solver(tmp_path, "", command=[program]))
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-    assert not signals
+@pytest.mark.parametrize(
+    ("program", "error"),
+    [
+        ("./absent", "absent' does not exist"),
+        ("no-such-program-anywhere", "'no-such-program-anywhere' is not found on the PATH"),
+        ("./program", "cannot be started: [Errno 2]"),  # it goes missing once the stream is open
+    ],
+)
+def test_a_missing_program_is_one_clear_error_and_signals_nobody(tmp_path, program, error):
+    script = """
+import os, signal, paceline
+from paceline.errors import UsageError
+for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP, signal.SIGCHLD}:
+    signal.signal(number, lambda number, _: os._exit(number))
+try:
+    with paceline.Stream("mine.toml", cores=2) as stream:
+        os.remove("program")
+        print(stream.solve("instance.txt").error)
+except UsageError as error:
+    print(error)
+"""
+    write_solver(tmp_path, "", command=[program])
+    write_instance(tmp_path)
+    # In a session of its own, so that a signal to its group ends it and not the tests.
+    options = {"capture_output": True, "text": True, "start_new_session": True}
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, **options)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "'mine'" in done.stdout
+    assert done.stdout.count(error) == 1
 
 
 def test_a_program_that_cannot_be_started_is_named_in_the_answer(tmp_path):

@@ -3,6 +3,7 @@
 import pickle
 import sqlite3
 import zlib
+from collections import Counter
 from contextlib import closing
 from functools import cache
 
@@ -11,7 +12,7 @@ from paceline.cancel import Cancel
 from paceline.lineup import Lineup
 from paceline.policies.base import Rules
 from paceline.racing import Racing, Terms
-from paceline.records import Ending, Status
+from paceline.records import Ending, Status, config_key
 from paceline.solvers.base import Job
 from paceline.tracks.base import Cause
 from paceline.tracks.local import LocalTrack
@@ -21,11 +22,20 @@ from paceline.tracks.simulated import SimulatedHeat
 
 
 class KeptRuns(SimulatedHeat):
-    """Asks `heat` for a run only if the database does not know enough of it."""
+    """Asks `heat` for a run only if the database does not know enough of it.
 
-    def __init__(self, heat, database, prefix):
+    The config with most `wins` is run first, which caps the others soonest. The result is the same.
+    """
+
+    def __init__(self, heat, database, prefix, wins):
         super().__init__()
-        self._heat, self._database, self._prefix = heat, database, prefix
+        self._heat, self._database, self._prefix, self._wins = heat, database, prefix, wins
+
+    def start(self, solver, job):
+        number = super().start(solver, job)
+        runs = sorted(self._live.values(), key=lambda run: -self._wins[config_key(run.job.config)])
+        self._live = {run.number: run for run in runs}
+        return number
 
     def record(self, run, solver, job, cap):
         key = self._prefix + ledger.digest(solver.space.changes(job.config), job.seed, job.gap)
@@ -51,6 +61,7 @@ class Bench:
         self.lineup = Lineup([stream.load_solver()], self._track)
         self._room = ReadingRoom(self.lineup.reader)
         self._read = cache(lambda place: self._room.read(stream.files[place], None, Cancel()))
+        self._wins = Counter()
         ledger.CACHE.mkdir(exist_ok=True)
         self._database = sqlite3.connect(ledger.CACHE / "runs.sqlite", 60, isolation_level=None)
         self._database.execute("PRAGMA synchronous = OFF")
@@ -80,6 +91,7 @@ class Bench:
         with closing(self._heat(place)) as heat:
             started, racing = heat.now(), Racing(heat, self.lineup, instance, Terms(self.limit))
             verdict, race = racing.decide(entries), racing.settle(features)
+        self._wins.update(config_key(race.runs[place].entry.config) for place in race.winners)
         if verdict.claim.status not in (Status.OPTIMAL, Status.INFEASIBLE):
             return self.limit, None, race
         seconds = verdict.lane.started - started + verdict.lane.seconds
@@ -98,7 +110,7 @@ class Bench:
             return heat
         content = self._stream.files[place].name
         prefix = ledger.digest(self._stream.solver, self.lineup.version, content)
-        return KeptRuns(heat, self._database, prefix)
+        return KeptRuns(heat, self._database, prefix, self._wins)
 
     def close(self):
         for resource in (self._database, self._room, self._track):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from paceline.errors import UsageError
 from paceline.problems.base import Reader
 from paceline.records import Aim, Config, Value
-from paceline.solvers.base import Installation, Solver
+from paceline.solvers.base import Installation, Solver, Versatile
 from paceline.space import Space, choice_of_spaces
 from paceline.tracks.base import Track
 
@@ -65,6 +65,16 @@ class Lineup:
         if not self._mixed:
             return config
         return {CHOICE: solver} | {f"{solver}.{name}": value for name, value in config.items()}
+
+    def rivals(self, features: Mapping[str, float]) -> list[Config]:
+        """The other solvers' defaults, and each solver's other methods for such an instance."""
+        methods = (
+            self.space.repair(self.join(name, changes))
+            for name, member in self.members.items()
+            if isinstance(member.solver, Versatile)
+            for changes in member.solver.other_methods(features)
+        )
+        return [*self.defaults[1:], *(m for m in methods if m and m not in self.defaults)]
 
     def resolve(self, config: Config) -> tuple[Solver, Config]:
         """The solver that `config` chooses, and all that it is to be told in its own names."""

@@ -76,7 +76,15 @@ class Stream:
             self.lineup = lineup = arena.lineup
             self.name = name or lineup.name
             cores = arena.cores(cores, threads, memory_limit)
-            self.rules = Rules(lineup.space, cores, threads, lineup.aim, lineup.parallel, seed)
+            self.rules = Rules(
+                lineup.space,
+                cores,
+                threads,
+                lineup.aim,
+                lineup.parallel,
+                seed,
+                rivals=lineup.rivals,
+            )
             picker = factory(self.rules)
             coach = Coach(access.store, self.name, lineup, picker, not freeze and experience)
             self._ledger = Ledger(access, self.name, lineup, picker, policy_name(policy), coach)

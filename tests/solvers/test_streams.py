@@ -78,6 +78,30 @@ def test_simplex_races_interior_point_and_both_give_duals(tmp_path, name, simple
         assert lp.row_upper @ duals == pytest.approx(answer.objective)
 
 
+@pytest.mark.parametrize(
+    ("solvers", "integers", "settings", "rival"),
+    [
+        ("highs", "", {}, {"solver": "ipm"}),
+        ("cplex", "", {}, {"lpmethod": "4"}),
+        ("gurobi", "", {}, {"Method": "2"}),
+        ("cpsat,highs", "General\n x y\n", {}, {"solver": "highs"}),
+        ("highs", "", {"solver": "simplex"}, None),
+        ("highs", "General\n x y\n", {}, None),
+    ],
+)
+def test_a_first_race_sets_the_defaults_against_the_other_method_or_solver(
+    tmp_path, solvers, integers, settings, rival
+):
+    path = tmp_path / "production.lp"
+    path.write_text(PRODUCTION.format(integers))
+    with Stream(solvers, cores=2, settings=settings) as stream:
+        stream.solve(path)
+        [row] = stream.store.races(stream.name)
+    first, second = (run.entry.config for run in row.race.runs[:2])
+    assert first == {}
+    assert second == rival if rival else second not in ({}, {"solver": "ipm"})
+
+
 def test_the_time_limit_gives_the_best_checked_solution(stream):
     mip = knapsack(items=150, resources=20)
     answer = stream.solve(mip, time_limit=0.5, gap=0, start=mip.lower)

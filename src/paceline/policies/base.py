@@ -1,6 +1,6 @@
 """What every policy offers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -23,6 +23,8 @@ class Rules:
     parallel: bool = False  # whether the policy may instead give one run all the cores
     seed: int = 0
     relief: bool = True  # whether a run may be replaced in mid-race
+    # For an instance's features, the configs that are as natural a first choice as the defaults.
+    rivals: Callable[[Mapping[str, float]], Sequence[Config]] = lambda _: ()
 
     def __post_init__(self) -> None:
         if not 1 <= self.threads <= self.cores:

@@ -1,6 +1,6 @@
 """What every solver offers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -89,6 +89,14 @@ class Adjustable(Protocol):
     """A solver whose reader or space depends on the user's settings, such as an objective."""
 
     def with_settings(self, settings: Config) -> Solver: ...
+
+
+@runtime_checkable
+class Versatile(Protocol):
+    """A solver with several methods for some instances, of which its defaults use only one."""
+
+    def other_methods(self, features: Mapping[str, float]) -> list[Config]:
+        """The changes to the defaults that choose each."""
 
 
 def aim_and_sense(aim: Aim | str, sense: Sense | str) -> tuple[Aim, Sense]:

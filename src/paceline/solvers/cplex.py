@@ -3,7 +3,7 @@
 import re
 from functools import cache, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -26,6 +26,7 @@ _LIMIT = re.compile(r"(?!mem_).*_limit.*")
 class Cplex(MipSolver):
     name = "cplex"
     module = "cplex"
+    interior_point: ClassVar[Config] = {"lpmethod": "4"}
     assignment = " "
 
     def __init__(self) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from importlib import import_module
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ _SEATS_TAKEN = re.compile(r"use limit|too many sessions|single-use|overage", re.
 class Gurobi(MipSolver):
     name = "gurobi"
     module = "gurobipy"
+    interior_point: ClassVar[Config] = {"Method": "2"}
     assignment = " "
 
     def warm(self, settings: Config) -> Installation:

@@ -1,6 +1,6 @@
 """HiGHS, for MIPs and LPs."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -24,6 +24,7 @@ _LIMITS = {
 class Highs(MipSolver):
     name = "highs"
     module = "highspy"
+    interior_point: ClassVar[Config] = {"solver": "ipm"}
 
     def warm(self, settings: Config) -> Installation:
         highs = self.library().Highs()

@@ -2,8 +2,10 @@
 
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from paceline.errors import InstanceError
 from paceline.problems.base import Reader
 from paceline.problems.mip import Mip, MipReader
 from paceline.problems.mip.model import INFINITE_BOUND
-from paceline.records import Claim, Status
+from paceline.records import Claim, Config, Status
 from paceline.solvers.base import Job, Report
 from paceline.solvers.embedded import EmbeddedSolver
 
@@ -22,6 +24,10 @@ class MipSolver(EmbeddedSolver, ABC):
     """A subclass adds `warm` and `optimise`."""
 
     reader: Reader = MipReader()
+    interior_point: ClassVar[Config] = {}  # the changes that choose it for an LP
+
+    def other_methods(self, features: Mapping[str, float]) -> list[Config]:
+        return [self.interior_point] if features.get("continuous_columns") == 1 else []
 
     @abstractmethod
     def optimise(self, mip: Mip, job: Job, report: Report) -> Claim:

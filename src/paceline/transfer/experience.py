@@ -61,8 +61,9 @@ class Experience:
         archive = self.archive(solver)
         neighbours = archive.rank(features)
         weights = [each.weight * _evidence(each.example) for each in neighbours]
+        total = sum(weights)
         neighbours = [
-            replace(each, weight=weight / sum(weights))
+            replace(each, weight=weight / total)
             for each, weight in zip(neighbours, weights, strict=True)
         ]
         if not neighbours:

@@ -111,8 +111,8 @@ def _block(parameter: Parameter, first_column: int) -> _Block:
     ends = np.array([parameter.to_unit(value) for value in values])
     below, above = ends[ends < home], ends[ends > home]
     starts = np.concatenate([np.append(below, home)[1:], np.append(home, above)[:-1]])
-    # The farthest level then counts as much as a change of category.
-    return _Block(parameter, values, columns, starts, ends, max(len(below), len(above)) ** -0.5)
+    # One step then counts for less than a change of category, and the far end of a range for more.
+    return _Block(parameter, values, columns, starts, ends, max(len(below), len(above)) ** -0.25)
 
 
 def _levels(parameter: Parameter) -> Sequence[Value]:

@@ -24,9 +24,12 @@ from paceline.policies.champion.prior import Prior
 BLAME = 0.3
 PARALLEL_SPREAD = 0.5  # in log time, of giving one run every core
 DRIFT_RACES = 60  # over which what holds for the time being fades
-TRIVIAL_SHARE = 0.02  # of the mean time: the noise of a race this short counts double
+TRIVIAL_SHARE = 0.15  # of the mean time: the noise of a race this short counts double
 STEP = 0.5  # of a variance toward its best value, at each adaptation
+IMPORTANCE_PULL = 0.3  # toward the usual; it is weak, because a few parameters often do it all
 FARTHEST = 30.0  # times its usual value, up or down, that a variance may move
+# Of its usual variance. Or early bad luck teaches that no change matters, and none is tried again.
+LEAST_LINEAR = 0.6
 _LEVEL_VARIANCE = 4.0
 _FEW_RUNS = 96  # so few that a second fit is cheap, and that the newest race matters much
 _erfc = np.frompyfunc(math.erfc, 1, 1)
@@ -127,8 +130,9 @@ class Model:
                 ratio = prior.parts[name] / prior.usual_parts[name]
                 adapted[name] = prior.parts[name] * float(_step(rise, weight, ratio))
         rise, weight = np.array([np.bincount(prior.levels.owners, each) for each in by_column])
-        prior.parts = adapted
-        prior.importance = prior.importance * _step(rise, weight, prior.importance)
+        least = LEAST_LINEAR * prior.usual_parts["linear"]
+        prior.parts = adapted | {"linear": max(adapted["linear"], least)}
+        prior.importance = prior.importance * _step(rise, weight, prior.importance, IMPORTANCE_PULL)
 
     def _toward(self, rows: Floats) -> Floats:
         """The covariance between these configs' effects on this instance and each run."""
@@ -206,8 +210,8 @@ def _against_first(covariance: Floats) -> Floats:
     return np.asarray(covariance - covariance[0] - covariance[:, :1] + covariance[0, 0])
 
 
-def _step(rise: Floats, weight: Floats, ratio: Floats | float) -> Floats:
+def _step(rise: Floats, weight: Floats, ratio: Floats | float, pull: float = 1.0) -> Floats:
     """A factor for a variance that stands at `ratio` times its usual value."""
-    change = STEP * (rise - np.log(ratio)) / (np.maximum(weight, 0.0) + 2)
+    change = STEP * (rise - pull * np.log(ratio)) / (np.maximum(weight, 0.0) + 2 * pull)
     factor = np.exp(np.clip(change, -0.5, 0.5))
     return np.asarray(np.clip(factor, 1 / (FARTHEST * ratio), FARTHEST / ratio))

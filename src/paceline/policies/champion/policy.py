@@ -22,7 +22,8 @@ PROMOTION_DOUBT = 0.45  # standard deviations by which a new leader must be ahea
 PROOF_DOUBT = 1.4  # the same, before a leader is named champion in place of the defaults
 MOST_LEADERS = 8
 VETERANS = 16  # former winners, and
-PROPOSALS = 16  # new configs, from which a team is chosen
+PROPOSALS = 24  # new configs, from which a team is chosen
+OPENING = 8  # races, in which each rival of the defaults gets a first run
 PATIENCE = 40  # races without a promotion, after which new configs are tried ever less often
 YOUTH = 150  # races, over which curiosity fades
 ADAPT_EVERY = 4  # races, once the stream is no longer new
@@ -63,8 +64,11 @@ class Champion:
         rules, count, size = self._rules, self._memory.count, self._rules.width - 1
         relieved = math.ceil(size / 2) if rules.relief and rules.aim is Aim.RUNTIME else 0
         model, ranked, savings = self._study(features, size + RESERVES * relieved)
+        rivals = self._untried_rivals(features) if count < OPENING or model.window.is_novel else []
+        ranked = [*rivals, *(config for config in ranked if config not in rivals)]
         leader, team = self._leaders[0].config, ranked[:size]
-        if not model.window.is_novel and self._prefers_parallel(model, savings[len(team)]):
+        is_familiar = not rivals and not model.window.is_novel
+        if is_familiar and self._prefers_parallel(model, savings[len(team)]):
             self._last["parallel"] = count
             return [Entry(leader, rules.seed, rules.cores)]
         if self._defaults.config in (leader, *team):
@@ -160,6 +164,10 @@ class Champion:
         field += map(know, self._roster.fresh(width - len(field), [k.config for k in field]))
         retired = self._memory.retired()
         return [field[0], *(known for known in field[1:] if known.key not in retired)]
+
+    def _untried_rivals(self, features: Mapping[str, float]) -> list[Config]:
+        rivals = self._allowed(map(self._memory.know, self._rules.rivals(features)))
+        return [known.config for known in rivals if self._memory.is_new(known.config)]
 
     def _are_defaults_due(self, window: Window) -> bool:
         """A leader can be far slower than the defaults on instances that it was not chosen on."""

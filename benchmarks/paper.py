@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from benchmarks import ledger
 from benchmarks.peers.policies import TrainedOnce
 from benchmarks.streams.catalogue import REPORT_SEED, StreamPlan
-from benchmarks.streams.contenders import kept, measure
+from benchmarks.streams.contenders import kept, measure, retime
 from benchmarks.streams.simulation import Bench
 
 CORES = 6
@@ -50,6 +50,7 @@ def series(stream, seeds):
     if smac := kept(stream, "smac", CORES, 0):
         place = stream.folder / "smac-average.json", stream.space_hash
         average = ledger.recall(*place) or ledger.keep(*place, smac_average(stream, smac))
+        average = np.multiply(average, smac.get("pace", 1.0))
         training = smac["training"] * (np.arange(stream.count) == smac["waiting"])
         # The paper's virtual best is its six versions side by side.
         for name, seconds in (("SMAC average", average), ("SMAC virtual best", smac["seconds"])):
@@ -124,14 +125,20 @@ def main(
     figures: Path = ledger.CACHE / "figures",
     quick: bool = False,
     show: bool = False,
+    again: bool = False,
 ):
-    """Measure what is not yet kept, unless --show is given. The paper has 3 seeds."""
+    """Measure what is not yet kept, unless --show is given. The paper has 3 seeds.
+
+    --again takes the machine's drift out, as it does for benchmarks.streams.
+    """
     count, contenders = (8, ("react",)) if quick else (count, contenders)
     cases = [*product(KINDS, ORDERS)][: 1 if quick else None]
     streams = {case: auctions(*case, count) for case in cases}
     for contender, stream in () if show else product(("plain", *contenders), streams.values()):
         for seed in range(1 if contender == "smac" else seeds):
             measure(stream, contender, CORES, seed)
+    for stream in streams.values() if again else ():
+        retime(stream, product(("plain", *POLICIES, "smac"), [CORES], range(seeds)))
     measured = {case: series(stream, range(seeds)) for case, stream in streams.items()}
     print_savings(measured, count)
     print_leaders(streams, range(seeds))

@@ -1,12 +1,13 @@
-"""python -m benchmarks.streams [--quick] [--contenders NAME...] [--streams NAME...] [--show]"""
+"""python -m benchmarks.streams [--quick] [--contenders NAME...] [--streams NAME...] [--again]"""
 
+from itertools import product
 from typing import Literal
 
 import cyclopts
 
 from benchmarks import ledger
 from benchmarks.streams import catalogue
-from benchmarks.streams.contenders import measure
+from benchmarks.streams.contenders import measure, retime
 from benchmarks.streams.report import Results, print_report
 
 SIMULATED = ("plain", "react", "rtac", "seeds", "reactr", "smac")
@@ -23,6 +24,7 @@ def main(
     develop: bool = False,
     quick: bool = False,
     show: bool = False,
+    again: bool = False,
 ):
     """Measure what is not yet kept, and print all that is.
 
@@ -41,6 +43,8 @@ def main(
         Ten instances of one stream, one seed and no peers.
     show
         Measure nothing.
+    again
+        Make a sample of every result's runs again, to take the machine's drift out of the tables.
     """
     usual = (*SIMULATED, *LIVE) if cores == 2 else (*SIMULATED, "champion")
     wanted = contenders or (("plain", "react", "live-champion") if quick else usual)
@@ -54,7 +58,10 @@ def main(
             for stream in plans:
                 if contender != "parallel" or stream.load_solver().parallel:
                     measure(stream, contender, cores, seed)
-    print_report(Results(plans, (*usual, "champion", *wanted), cores, chosen))
+    shown = (*usual, "champion", *wanted)
+    for stream in plans if again else ():
+        retime(stream, product(("parallel", *shown), [cores], chosen))
+    print_report(Results(plans, shown, cores, chosen))
 
 
 if __name__ == "__main__":

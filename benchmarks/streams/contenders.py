@@ -25,7 +25,8 @@ from pathlib import Path
 
 from benchmarks import ledger, peers
 from benchmarks.peers.policies import RtacPolicy, TrainedOnce, train_smac
-from benchmarks.streams.simulation import Bench
+from benchmarks.streams.retiming import at_pace, paces
+from benchmarks.streams.simulation import Bench, winning_run
 from paceline import Status, Stream
 from paceline.policies.registry import load_policy
 from paceline.policies.seeds import Seeds
@@ -44,7 +45,16 @@ def is_live(contender):
 
 def kept(stream, contender, cores, seed):
     """The result, or None if it has not been measured with today's space and policy."""
-    return ledger.recall(*_place(stream, contender, cores, seed))
+    result = ledger.recall(*_place(stream, contender, cores, seed))
+    return result and at_pace(result)
+
+
+def retime(stream, cases):
+    """Bring the kept results of these (contender, cores, seed) to one speed of the machine."""
+    places = dict.fromkeys(_place(stream, *case) for case in cases)
+    results = {place: result for place in places if (result := ledger.recall(*place))}
+    for place, pace in zip(results, paces(stream, [*results.values()]), strict=True):
+        ledger.keep(*place, results[place] | {"pace": pace})
 
 
 def measure(stream, contender, cores, seed):
@@ -69,7 +79,8 @@ def measure(stream, contender, cores, seed):
 def _place(stream, contender, cores, seed):
     policy = contender.removeprefix("live-")
     version = "" if contender in SPACE_FREE else stream.space_hash + ledger.policy_version(policy)
-    name = f"{contender}-{1 if contender == 'plain' else cores}-{seed}.json"
+    # The parallel mode needs real cores, so two stand in for any larger number.
+    name = f"{contender}-{ {'plain': 1, 'parallel': 2}.get(contender, cores) }-{seed}.json"
     return stream.folder / name, version
 
 
@@ -167,6 +178,7 @@ def _live(stream, policy, cores, seed, experience, practice=False):
             objectives.append(answer.objective if solved else None)
             if practice:
                 time.sleep(seconds[-1])
-        # The first run of a race is never replaced, so it lasts as long as the solving does.
-        solving = [row.race.runs[0].seconds for row in live.store.races(live.name)]
-    return {"seconds": seconds, "objectives": objectives, "solving": solving}
+        races = [row.race for row in live.store.races(live.name)]
+    # The first run of a race is never replaced, so it lasts as long as the solving does.
+    solving, runs = [race.runs[0].seconds for race in races], [*map(winning_run, races)]
+    return {"seconds": seconds, "objectives": objectives, "solving": solving, "runs": runs}

@@ -17,10 +17,7 @@ class Results:
         names = dict.fromkeys(("plain", "parallel", *contenders))
         self._found = {
             (stream.name, name): [
-                result
-                for seed in seeds
-                # The parallel mode needs real cores, so two stand in for any larger number.
-                if (result := kept(stream, name, 2 if name == "parallel" else cores, seed))
+                result for seed in seeds if (result := kept(stream, name, cores, seed))
             ]
             for stream in streams
             for name in names
@@ -68,7 +65,7 @@ class Results:
         unsolved = different = 0
         for stream in self.streams:
             for result in self.of(stream, contender):
-                unsolved += result["seconds"].count(stream.limit)
+                unsolved += result["runs"].count(None)
                 for plain in self.of(stream, "plain")[:1]:
                     different += sum(map(_differ, result["objectives"], plain["objectives"]))
         return unsolved, different
@@ -120,6 +117,11 @@ def print_report(results):
     for name in contenders:
         if any(result.get("busy") for stream in streams for result in results.of(stream, name)):
             print(f"\nThe machine was busy for some runs of {name}: measure them again.")
+    found = [result for s in streams for name in contenders for result in results.of(s, name)]
+    if paces := [result["pace"] for result in found if "pace" in result]:
+        print(
+            f"\nScaled for drift by {ledger.mean_and_range(paces)}: {len(paces)} of {len(found)}."
+        )
     if "smac" in contenders:
         hidden = [result["training"] for s in streams for result in results.of(s, "smac")]
         print(

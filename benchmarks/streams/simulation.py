@@ -21,6 +21,15 @@ from paceline.tracks.serial import SerialTrack
 from paceline.tracks.simulated import SimulatedHeat
 
 
+def winning_run(race, changes=dict):
+    """What it takes to make the run again, and its seconds; None if no run finished."""
+    if not race.winners or (run := race.runs[race.winners[0]]).ending is not Ending.FINISHED:
+        return None
+    # CPU seconds, so that what a run loses to our own process is not put down to the machine.
+    seconds = run.cpu_seconds if run.entry.threads == 1 else run.seconds
+    return changes(run.entry.config), run.entry.seed, run.entry.threads, seconds
+
+
 class KeptRuns(SimulatedHeat):
     """Asks `heat` for a run only if the database does not know enough of it.
 
@@ -68,7 +77,7 @@ class Bench:
         self._database.execute("CREATE TABLE IF NOT EXISTS runs (key PRIMARY KEY, trace)")
 
     def follow(self, factory, cores, seed, threads=1):
-        """A list for each of seconds, objectives, winners, and whether the defaults raced."""
+        """Lists of seconds, objectives, winners, their runs, and whether the defaults raced."""
         policy = factory(Rules(self.lineup.space, cores, threads, seed=seed))
         rows = []
         for place in range(len(self._stream.files)):
@@ -77,9 +86,9 @@ class Bench:
             policy.learn(race)
             winner = ledger.digest(race.runs[race.winners[0]].entry.config) if race.winners else ""
             defaults = any(entry.config in self.lineup.defaults for entry in entries)
-            faults = sum(run.ending in (Ending.FAILED, Ending.VOID) for run in race.runs)
-            rows.append((seconds, objective, winner, defaults, faults))
-        names = ("seconds", "objectives", "winners", "defaults", "faults")
+            run = winning_run(race, self.lineup.space.changes)
+            rows.append((seconds, objective, winner, run, defaults))
+        names = ("seconds", "objectives", "winners", "runs", "defaults")
         return dict(zip(names, zip(*rows, strict=True), strict=True))
 
     def race(self, place, entries):

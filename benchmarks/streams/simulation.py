@@ -98,7 +98,9 @@ class Bench:
         """
         instance, features = self._read(place)
         with closing(self._heat(place)) as heat:
-            started, racing = heat.now(), Racing(heat, self.lineup, instance, Terms(self.limit))
+            # A peer does not wait for the defaults to confirm "infeasible", so nobody here does.
+            racing = Racing(heat, self.lineup, instance, Terms(self.limit), lambda *_: True)
+            started = heat.now()
             verdict, race = racing.decide(entries), racing.settle(features)
         self._wins.update(config_key(race.runs[place].entry.config) for place in race.winners)
         if verdict.claim.status not in (Status.OPTIMAL, Status.INFEASIBLE):

@@ -5,8 +5,9 @@ import pytest
 
 from benchmarks import ledger, peers
 from benchmarks.streams import catalogue
-from benchmarks.streams.contenders import kept, measure
+from benchmarks.streams.contenders import kept, measure, retime
 from benchmarks.streams.report import Results
+from benchmarks.streams.simulation import Bench
 from paceline.space import Categorical, Integer, Space
 from paceline.tracks.serial import SerialHeat
 
@@ -36,6 +37,18 @@ def test_the_plain_solver_is_the_better_of_one_thread_and_its_parallel_mode(stre
         ledger.keep(stream.folder / f"{name}-0.json", "", {"seconds": [seconds]})
     results = Results([stream], ["seeds"], 2, [0])
     assert (results.speedup("seeds"), results.worst("plain")) == ("2.00", "1.33 (tiny)")
+
+
+def test_a_result_from_a_slow_hour_is_brought_to_the_speed_of_the_others(stream, monkeypatch):
+    result = measure(stream, "plain", 1, 0)
+    runs = [(*run[:3], 3 * run[3]) for run in result["runs"]]
+    slow = {"seconds": [3 * seconds for seconds in result["seconds"]], "runs": runs}
+    ledger.keep(stream.folder / "seeds-2-0.json", "", slow)
+    monkeypatch.setattr(Bench, "race", lambda _, place, __: (2 * result["runs"][place][3],))
+    retime(stream, [("plain", 1, 0), ("seeds", 2, 0), ("react", 2, 0)])
+    for contender in ("plain", "seeds"):
+        scaled = kept(stream, contender, 2, 0)["seconds"]
+        assert scaled == pytest.approx([2 * seconds for seconds in result["seconds"]])
 
 
 def test_a_peer_gets_every_parameter_and_its_inactive_values_are_dropped():

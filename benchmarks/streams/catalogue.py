@@ -118,7 +118,7 @@ def plan(name, scale="default", develop=False):
     """`scale` is quick, default or full."""
     seed = DEVELOPMENT_SEED if develop else REPORT_SEED
     if name == LONG:
-        sizes = {"facility-location": {"customers": 122, "facilities": 61}}
+        sizes = {"facility-location": {"customers": 134, "facilities": 67}}
         return StreamPlan(name, "highs", sizes, 2 if scale == "quick" else 30, 300, seed)
     solver, families, order = MAIN["highs-regions" if name == DEFAULTS_BEST else name]
     return StreamPlan(

@@ -120,6 +120,7 @@ def draw(measured, folder):
 def main(
     *,
     contenders: ledger.Names = (*POLICIES, "smac"),
+    orders: ledger.Names = ORDERS,
     count: int = 100,
     seeds: int = 1,
     figures: Path = ledger.CACHE / "figures",
@@ -132,7 +133,7 @@ def main(
     --again takes the machine's drift out, as it does for benchmarks.streams.
     """
     count, contenders = (8, ("react",)) if quick else (count, contenders)
-    cases = [*product(KINDS, ORDERS)][: 1 if quick else None]
+    cases = [*product(KINDS, orders)][: 1 if quick else None]
     streams = {case: auctions(*case, count) for case in cases}
     for contender, stream in () if show else product(("plain", *contenders), streams.values()):
         for seed in range(1 if contender == "smac" else seeds):

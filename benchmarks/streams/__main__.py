@@ -20,7 +20,7 @@ def main(
     streams: ledger.Names = (),
     cores: int = 2,
     seeds: int = 3,
-    scale: Literal["default", "full"] = "default",
+    scale: Literal["small", "full"] = "full",
     develop: bool = False,
     quick: bool = False,
     show: bool = False,
@@ -36,7 +36,7 @@ def main(
         By default the eight main ones, or three of them on more than 2 cores, where every
         contender is simulated. There are also defaults-best and highs-long.
     scale
-        The plain solver takes about 0.2 s an instance by default, and 0.5-1 s at full scale.
+        The plain solver takes 0.5-1 s an instance at full scale, and about 0.2 s at small.
     develop
         Use the instances for working on a policy, which are not those that are reported.
     quick

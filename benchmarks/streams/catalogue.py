@@ -15,7 +15,7 @@ from paceline.solvers.registry import load_solver
 REPORT_SEED, DEVELOPMENT_SEED = 7001, 7002  # of the instances; nothing else uses either
 QUICK_COUNT = 10
 
-# The mean sizes at which one thread of a solver takes about 0.2 s, and at full scale 0.5-1 s.
+# The mean sizes at which one thread of a solver takes about 0.2 s (small) and 0.5-1 s (full).
 SIZES = {
     ("highs", "regions"): ({"goods": 52, "bids": 240}, {"goods": 68, "bids": 330}),
     ("highs", "facility-location"): (
@@ -114,8 +114,8 @@ def _save(content, suffix):
 
 
 @cache
-def plan(name, scale="default", develop=False):
-    """`scale` is quick, default or full."""
+def plan(name, scale="small", develop=False):
+    """`scale` is quick, small or full."""
     seed = DEVELOPMENT_SEED if develop else REPORT_SEED
     if name == LONG:
         sizes = {"facility-location": {"customers": 134, "facilities": 67}}

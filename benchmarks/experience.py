@@ -103,7 +103,7 @@ def seconds(stream, contender, quick):
 def misleading(quick):
     rows = []
     for name in MISLED_STREAMS[: 1 if quick else None]:
-        stream = catalogue.plan(name, "quick" if quick else "default")
+        stream = catalogue.plan(name, "quick" if quick else "small")
         cold, misled = ([*map(sum, seconds(stream, c, quick))] for c in ("live-champion", "misled"))
         cost = f"{fmean(misled) / fmean(cold) - 1:+.0%}"
         rows.append([name, stream.count, *map(ledger.mean_and_range, (cold, misled)), cost])
@@ -115,7 +115,7 @@ def misleading(quick):
 
 
 def practice(quick):
-    stream = catalogue.plan(PRACTISED_STREAM, "quick" if quick else "default")
+    stream = catalogue.plan(PRACTISED_STREAM, "quick" if quick else "small")
     plain, window = (
         measure(stream, "plain", 1, 0)["seconds"],
         math.ceil(WINDOW_SHARE * stream.count),

@@ -1,7 +1,7 @@
 """Makes results from different hours comparable, on a machine whose speed drifts.
 
 A virtual machine's neighbours can slow it by a third, in CPU seconds too. Runs are deterministic,
-so each result keeps a few of its winning runs. Those of all contenders are made again in turn, and
+so each result keeps its winning runs. A few of every contender's are made again in turn, and
 each result is scaled by how much quicker its own have become.
 """
 
@@ -12,7 +12,7 @@ from itertools import zip_longest
 from benchmarks.streams.simulation import Bench
 from paceline.records import Entry
 
-STRETCH = 15  # races, of which the one with the median time is kept
+STRETCH = 15  # races, of which the one with the median time is run again
 
 
 def samples(winners):

@@ -103,6 +103,6 @@ class Race:
     sense: Sense = Sense.MIN
 
 
-def config_key(config: Config) -> tuple[tuple[str, Value], ...]:
-    """A hashable form that is equal for equal configs."""
-    return tuple(sorted(config.items()))
+def config_key(config: Config) -> frozenset[tuple[str, Value]]:
+    """A hashable form that is equal for equal configs. Unlike a tuple, it is hashed only once."""
+    return frozenset(config.items())

@@ -37,6 +37,10 @@ class Child:
     control: Connection  # to its parent, which reports its exit here
     folder: Path
 
+    def send(self, message: object) -> None:
+        with suppress(ConnectionError):  # a death shows as the child's exit
+            self.channel.send(message)
+
     def kill(self) -> None:
         with suppress(OSError):
             self.control.send_bytes(b"")
@@ -108,8 +112,8 @@ class Launcher:
         """Wait for what `warm` returned, or raise what it raised."""
         return self._wait_until_warm()[1]
 
-    def fork(self, task: Callable[..., None], *arguments: Any, files: Sequence[int] = ()) -> Child:
-        """Call `task(resident, channel, folder, *files, *arguments)` in a new child."""
+    def fork(self, task: Callable[..., None], files: Sequence[int] = ()) -> Child:
+        """Call `task(resident, channel, folder, *files)` in a new child."""
         name = secrets.token_hex(NAME_BYTES // 2)
         (control, their_control), (channel, their_channel) = Pipe(), Pipe()
         with self._lock, their_control, their_channel:
@@ -120,9 +124,9 @@ class Launcher:
             descriptors = [their_control.fileno(), their_channel.fileno(), *files]
             with suppress(ConnectionError):  # a death shows as the child's exit
                 socket.send_fds(self._socket, [name.encode()], descriptors)
-        with suppress(ConnectionError):
-            channel.send((task, arguments))
-        return Child(channel, control, scratch / name)
+        child = Child(channel, control, scratch / name)
+        child.send(task)
+        return child
 
     def close(self) -> None:
         """End the parent and all its children, and wait for that."""

@@ -5,6 +5,7 @@ import pickle
 import shutil
 import socket
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ class LocalTrack:
 
     def __init__(self) -> None:
         self._launchers: dict[str, Launcher] = {}
+        self._opening: list[str] = []  # the solver of each run with which the last race began
 
     def install(self, solver: Solver, settings: Config) -> Installation:
         if earlier := self._launchers.pop(solver.name, None):
@@ -41,7 +43,7 @@ class LocalTrack:
         return installation
 
     def heat(self, instance: Instance) -> "LocalHeat":
-        return LocalHeat(self._launchers, instance)
+        return LocalHeat(self._launchers, instance, self._opening)
 
     def close(self) -> None:
         while self._launchers:
@@ -65,27 +67,51 @@ class LiveRun:
 
 
 class LocalHeat:
-    def __init__(self, launchers: Mapping[str, Launcher], instance: Instance) -> None:
+    """Forks a process at once for each solver in `opening`, to get ready while the policy picks.
+
+    The first `next_event` ends those that have no job, and puts this race's solvers in `opening`.
+    """
+
+    def __init__(
+        self, launchers: Mapping[str, Launcher], instance: Instance, opening: list[str]
+    ) -> None:
         self._launchers = launchers
         self._instance_file = nameless_file()  # pickled once for all runs
         with pickling("the instance", InstanceError):
             cloudpickle.dump(instance, self._instance_file, pickle.HIGHEST_PROTOCOL)
         self._instance_file.flush()
         self._children: list[Child] = []
+        self._solvers: list[str] = []  # of each run
         self._live: dict[int, LiveRun] = {}
         self._alarm, self._bell = socket.socketpair()
+        self._opening: list[str] | None = opening
+        self._ready: dict[str, list[Child]] = defaultdict(list)
+        for name in opening.copy():  # another thread's heat may change it
+            self._ready[name].append(self._fork(name))
+
+    def _fork(self, solver: str) -> Child:
+        return self._launchers[solver].fork(make_run, files=[self._instance_file.fileno()])
+
+    def _dismiss_unused(self) -> None:
+        while self._ready:
+            for child in self._ready.popitem()[1]:
+                child.close()
 
     def now(self) -> float:
         return time.monotonic()
 
     def start(self, solver: Solver, job: Job) -> int:
-        run = len(self._children)
-        launcher = self._launchers[solver.name]
-        self._children.append(
-            launcher.fork(make_run, run, job, files=[self._instance_file.fileno()])
-        )
-        self._live[run] = LiveRun(self._children[run])
+        run = len(self._solvers)
+        child = self._assign(solver.name, run, job)
+        self._solvers.append(solver.name)
+        self._children.append(child)
+        self._live[run] = LiveRun(child)
         return run
+
+    def _assign(self, solver: str, run: int, job: Job) -> Child:
+        child = self._ready[solver].pop(0) if self._ready[solver] else self._fork(solver)
+        child.send((run, job))
+        return child
 
     def stop(self, run: int, after: float = 0.0) -> None:
         if run in self._live:
@@ -93,6 +119,9 @@ class LocalHeat:
             self._kill_overdue()
 
     def next_event(self, timeout: float | None) -> Event | None:
+        if self._opening is not None:
+            self._opening[:], self._opening = self._solvers, None
+            self._dismiss_unused()
         deadline = math.inf if timeout is None else self.now() + timeout
         while True:
             self._kill_overdue()
@@ -157,6 +186,7 @@ class LocalHeat:
 
     def close(self) -> None:
         self._live.clear()
+        self._dismiss_unused()
         while self._children:
             self._children.pop().close()
         for resource in (self._instance_file, self._alarm, self._bell):

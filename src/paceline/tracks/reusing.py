@@ -8,7 +8,6 @@ import pickle
 import shutil
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from paceline.problems.base import Instance
 from paceline.solvers.base import Job, Solver
 from paceline.tracks.base import End, Event
 from paceline.tracks.launcher import Child, Launcher
-from paceline.tracks.local import LiveRun, LocalHeat, LocalTrack
+from paceline.tracks.local import LocalHeat, LocalTrack
 from paceline.tracks.running import solve_and_send
 from paceline.tracks.warm_parent import LOG_NAME, kill_descendants
 
@@ -43,21 +42,16 @@ class ReusingHeat(LocalHeat):
     def __init__(
         self, launchers: Mapping[str, Launcher], instance: Instance, idle: Mapping[str, list[Child]]
     ) -> None:
-        super().__init__(launchers, instance)
+        super().__init__(launchers, instance, opening=[])
         self._instance_file.seek(0)
         self._pickled = self._instance_file.read()
         self._idle = idle
-        self._solvers: list[str] = []  # of each run
 
-    def start(self, solver: Solver, job: Job) -> int:
-        run, idle = len(self._solvers), self._idle[solver.name]
-        child = idle.pop() if idle else self._launchers[solver.name].fork(_make_runs)
-        self._solvers.append(solver.name)
-        self._children.append(child)
-        self._live[run] = LiveRun(child)
-        with suppress(ConnectionError):  # a death shows as the child's exit
-            child.channel.send((self._pickled, run, job))
-        return run
+    def _assign(self, solver: str, run: int, job: Job) -> Child:
+        idle = self._idle[solver]
+        child = idle.pop() if idle else self._launchers[solver].fork(_make_runs)
+        child.send((self._pickled, run, job))
+        return child
 
     def _receive(self, run: int) -> Event | None:
         live = self._live[run]

@@ -23,12 +23,11 @@ class Started:
     at: float  # on the monotonic clock, which all processes of a machine share
 
 
-def make_run(
-    solver: Solver, channel: Connection, folder: Path, instance_file: int, run: int, job: Job
-) -> None:
-    """Solve the pickled instance, and send Started, any Incumbents and an End."""
+def make_run(solver: Solver, channel: Connection, folder: Path, instance_file: int) -> None:
+    """Wait for a job, solve the pickled instance, and send Started, any Incumbents and an End."""
     with mmap.mmap(instance_file, 0, access=mmap.ACCESS_READ) as pickled:
         instance = pickle.loads(pickled)
+    run, job = channel.recv()
     solve_and_send(solver, channel, folder, instance, run, job)
 
 

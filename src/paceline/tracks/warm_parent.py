@@ -102,8 +102,8 @@ class WarmParent:
                 log = os.open(folder / LOG_NAME, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
                 os.dup2(log, 1)
             os.dup2(1, 2)
-            task, arguments = channel.recv()
-            task(self._resident, channel, folder, *files, *arguments)
+            task = channel.recv()
+            task(self._resident, channel, folder, *files)
             os._exit(0)
         except BaseException:
             traceback.print_exc()

@@ -70,6 +70,7 @@ class Scout:
         present = (draws * levels.encode(base)) @ by_owner
         effects = np.pad(draws @ levels.move_rows.T, ((0, 0), (0, len(levels.names))))
         gains = present[:, owners] - effects
+        kept = self._space.changes(base)
         shares = self.stride * rng.uniform(SHORTEST, 1.0, len(draws))
         most = np.ceil(shares * len(levels.names)).astype(int)
         for gain, order, steps in zip(gains, np.argsort(-gains), most.tolist(), strict=True):
@@ -81,7 +82,7 @@ class Scout:
                     # A change to an inactive parameter is free: it counts only if switched on.
                     if (steps := steps - (name in base)) <= 0:
                         break
-            yield self._space.repair(base | changes)
+            yield self._space.repair(kept | changes)
 
 
 def rank_team(

@@ -161,7 +161,8 @@ class Champion:
         count = PROPOSALS + 2 * (width - 1)
         proposed = self._scout.propose(parents, model.weights(), count, self._roster.rng)
         field = self._allowed([*veterans, *map(know, self._advice.configs), *proposed])
-        field += map(know, self._roster.fresh(width - len(field), [k.config for k in field]))
+        if len(field) < width:
+            field += map(know, self._roster.fresh(width - len(field), [k.config for k in field]))
         retired = self._memory.retired()
         return [field[0], *(known for known in field[1:] if known.key not in retired)]
 

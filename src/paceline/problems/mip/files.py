@@ -133,6 +133,7 @@ def _parse_file(source: Path) -> Mip:
         raise InstanceError("HiGHS cannot read it")
     if highs.getNumCol() == 0:
         raise InstanceError("the file defines no variables")
+    highs.ensureRowwise()
     return from_highs(highs)
 
 

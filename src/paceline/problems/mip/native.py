@@ -10,6 +10,7 @@ import numpy as np
 from paceline.problems.mip.model import Mip, VariableType, unsupported
 from paceline.records import Sense
 
+_ENTRIES_AT_ONCE = 10_000
 _TYPE_LETTERS = {  # of Gurobi and CPLEX alike
     "C": VariableType.CONTINUOUS,
     "B": VariableType.INTEGER,
@@ -26,9 +27,7 @@ def from_highs(highs: Any) -> Mip:
             "several objectives": highs.getNumLinearObjectives(),
         }
     )
-    lp, rows, nonzeros = highs.getLp(), highs.getNumRow(), highs.getNumNz()
-    # The attributes of the matrix would be Python lists. These arrays are never empty.
-    _, start, index, value = highs.getRowsEntries(rows, np.arange(rows))
+    lp = highs.getLp()
     return Mip.build(
         sense=Sense(lp.sense_.value),
         offset=lp.offset_,
@@ -38,12 +37,31 @@ def from_highs(highs: Any) -> Mip:
         integrality=list(map(int, lp.integrality_)) or VariableType.CONTINUOUS,
         row_lower=lp.row_lower_,
         row_upper=lp.row_upper_,
-        row_start=np.append(start[:rows], nonzeros),
-        column_index=index[:nonzeros],
-        coefficients=value[:nonzeros],
+        **_highs_matrix(highs, is_by_rows=lp.a_matrix_.format_.name == "kRowwise"),
         column_names=lp.col_names_,
         row_names=lp.row_names_,
     )
+
+
+def _highs_matrix(highs: Any, is_by_rows: bool) -> dict[str, Any]:
+    """highspy makes a Python object of each entry on the way, so small parts are far quicker.
+
+    A matrix that is held by columns comes in one part, as HiGHS would search all of it for each.
+    """
+    parts = 1 + is_by_rows * highs.getNumNz() // _ENTRIES_AT_ONCE
+    lengths, indices, values = [np.zeros(1, np.int32)], [], []
+    for rows in np.array_split(np.arange(highs.getNumRow(), dtype=np.int32), parts):
+        # An array that should be empty has one item.
+        count = highs.getRows(len(rows), rows)[-1]
+        _, start, index, value = highs.getRowsEntries(len(rows), rows)
+        lengths.append(np.diff(np.append(start[: len(rows)], count)))
+        indices.append(index[:count])
+        values.append(value[:count])
+    return {
+        "row_start": np.concatenate(lengths).cumsum(),
+        "column_index": np.concatenate(indices),
+        "coefficients": np.concatenate(values),
+    }
 
 
 def from_gurobi(model: Any) -> Mip:

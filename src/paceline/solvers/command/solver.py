@@ -11,7 +11,7 @@ from typing import cast
 
 from paceline.errors import UsageError
 from paceline.problems.opaque import Given
-from paceline.records import Aim, Claim, Config, Sense, Status, config_key
+from paceline.records import Aim, Claim, Config, Sense, Status
 from paceline.solvers.base import Installation, Job, Report, aim_and_sense
 from paceline.solvers.command.formats import Format, Output, ProgramError, finite
 from paceline.solvers.command.lines import ending
@@ -135,7 +135,7 @@ def _run_values(instance: Given, job: Job) -> dict[str, str]:
         "threads": str(job.threads),
         "time_limit": str(limit).removesuffix(".0"),
         "whole_seconds": str(max(1, round(limit))),
-        "config_id": _number(config_key(job.config)),
+        "config_id": _number(tuple(sorted(job.config.items()))),
         "instance_id": _number(instance.content),
     }
 

@@ -13,7 +13,7 @@ from paceline.space import ListedSpace
 
 DARING = 0.7  # how much of a weight's doubt a proposal bets on
 SHORTEST = 0.3  # of the stride
-SUCCESS = 0.4  # the share of their races that new configs should win
+SUCCESS = 0.35  # the share of their races that new configs should win
 STRIDE_RATE = 0.4
 _DRAWS = 192
 

@@ -1,5 +1,6 @@
 """Configs as vectors, in which the defaults are zero and each change has columns of its own."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,13 +9,15 @@ from numpy.typing import NDArray
 
 from paceline.records import Effect, Value
 from paceline.space import Categorical, Space
-from paceline.space.parameters import Choice, Parameter
+from paceline.space.parameters import Choice, Parameter, as_number
 
 Floats = NDArray[np.float64]
 
 _GRID = np.linspace(0.0, 1.0, 6)
 _LARGEST_WEIGHT = 5.0
 _NEAR_DEFAULT = 0.08  # on the unit scale: a level this close to the default would add nothing
+_SWITCH_WORDS = dict.fromkeys(("off", "false", "no", "none", "never"), -math.inf)
+_SWITCH_WORDS |= dict.fromkeys(("on", "true", "yes", "always"), math.inf)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +58,8 @@ class Levels:
         self.owners = np.repeat(np.arange(len(blocks)), [len(block.values) for block in blocks])
         """For each column, the place of its parameter in `names`."""
         self.heights = np.array([block.height for block in blocks])[self.owners]
+        self.sides = np.array([_side(space.parameters[name], value) for name, value in self.moves])
+        """For each column, -1 if it turns its parameter down or off, 1 if up or on, and else 0."""
         self._codes: dict[tuple[str, Value], tuple[slice, Floats]] = {}
         self._move_rows: Floats | None = None
 
@@ -113,6 +118,16 @@ def _block(parameter: Parameter, first_column: int) -> _Block:
     starts = np.concatenate([np.append(below, home)[1:], np.append(home, above)[:-1]])
     # One step then counts for less than a change of category, and the far end of a range for more.
     return _Block(parameter, values, columns, starts, ends, max(len(below), len(above)) ** -0.25)
+
+
+def _side(parameter: Parameter, value: Value) -> float:
+    if not isinstance(parameter, Categorical):
+        return float(np.sign(parameter.to_unit(value) - parameter.to_unit(parameter.default)))
+    new, old = (_SWITCH_WORDS.get(str(v).lower(), as_number(v)) for v in (value, parameter.default))
+    if new is not None and old is not None:
+        return (new > old) - (new < old)
+    # Any other word, such as "auto", lies between off and on.
+    return (new == math.inf or old == -math.inf) - (new == -math.inf or old == math.inf)
 
 
 def _levels(parameter: Parameter) -> Sequence[Value]:

@@ -18,11 +18,13 @@ from paceline.policies.champion.relief import RESERVES, with_reliefs
 from paceline.policies.roster import Roster
 from paceline.records import Aim, Config, Ending, Entry, Race
 
-PROMOTION_DOUBT = 0.45  # standard deviations by which a new leader must be ahead
+# Standard deviations by which a new leader must be ahead. A change is not free: the leader's first
+# claim of "infeasible" has to wait for the defaults.
+PROMOTION_DOUBT = 0.8
 PROOF_DOUBT = 1.4  # the same, before a leader is named champion in place of the defaults
 MOST_LEADERS = 8
 VETERANS = 16  # former winners, and
-PROPOSALS = 24  # new configs, from which a team is chosen
+PROPOSALS = 16  # new configs, from which a team is chosen
 OPENING = 8  # races, in which each rival of the defaults gets a first run
 PATIENCE = 40  # races without a promotion, after which new configs are tried ever less often
 YOUTH = 150  # races, over which curiosity fades
@@ -48,7 +50,8 @@ class Champion:
         self._rules, self._roster = rules, Roster(rules)
         self._levels = Levels(rules.space)
         self._memory = Memory(self._levels, rules.aim)
-        self._prior, self._scout = Prior(self._levels), Scout(self._levels, self._memory.know)
+        self._prior = Prior(self._levels, rules.aim)
+        self._scout = Scout(self._levels, self._memory.know)
         self._defaults = self._memory.know(rules.space.default)
         self._leaders = [self._defaults]  # the present one first, then former ones
         self._named = self._defaults

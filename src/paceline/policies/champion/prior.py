@@ -7,7 +7,7 @@ import numpy as np
 
 from paceline.policies.base import State
 from paceline.policies.champion.levels import Floats, Levels
-from paceline.records import Effect
+from paceline.records import Aim, Effect
 
 # The variance that each part starts from, and is drawn back to.
 PARTS = {
@@ -24,7 +24,11 @@ PARTS = {
 }
 USUAL_PARAMETERS = 20
 SIZE_POWER = 0.7  # in a larger space, each parameter is expected to matter less
-HARM, HARM_SPREAD = 0.03, 0.1  # of any change, as shares of one change's standard deviation
+# These three are shares of one change's standard deviation. Most parameters say how much of some
+# optional work is done, and a stream tends to want less of all of it, or more.
+HARM = 0.06  # expected of any change
+EFFORT_COST = 0.2  # expected of turning a parameter up, and saved by turning it down
+EFFORT_SPREAD = 0.3  # of that cost, which all parameters share, so that each race teaches it
 SMOOTH_REACH = 2.0
 ADVICE_TRUST = 0.8  # the share of the advised effects that is expected to hold here
 ADVICE_HALF_LIFE = 60  # races
@@ -35,14 +39,18 @@ ADVICE_REST = 0.5  # the share of the usual variance that advice leaves unexplai
 class Prior:
     """What is believed of each column's weight before any race, and of the sizes of the parts."""
 
-    def __init__(self, levels: Levels) -> None:
+    def __init__(self, levels: Levels, aim: Aim) -> None:
         self.levels = levels
         crowding = min(1.0, USUAL_PARAMETERS / max(len(levels.names), 1)) ** SIZE_POWER
         self.usual_parts = PARTS | {"linear": PARTS["linear"] * crowding}
         self.parts = dict(self.usual_parts)
         self.importance = np.ones(len(levels.names))
-        harm = levels.heights * math.sqrt(self.usual_parts["linear"])
-        self._harm, self._harm_direction = HARM * harm, HARM_SPREAD * harm[:, None]
+        sizes = levels.heights * math.sqrt(self.usual_parts["linear"])
+        # Less the average, since the side says nothing in a space whose changes all go one way.
+        sides = levels.sides - (np.average(levels.sides, weights=sizes) if levels.size else 0)
+        # Where every run takes the same time, less work is no reason to expect a gain.
+        self._usual_mean = sizes * (HARM + EFFORT_COST * (aim is Aim.RUNTIME) * sides)
+        self._effort = EFFORT_SPREAD * sizes * sides
         self.advise([])
 
     def advise(self, lessons: Sequence[tuple[float, Sequence[Effect]]]) -> None:
@@ -64,8 +72,8 @@ class Prior:
     def discount(self, races: int, lost_to_defaults: int) -> None:
         """Advice fades as the stream's own results arrive, and quickly if they speak against it."""
         heed = 0.5 ** (races / ADVICE_HALF_LIFE + lost_to_defaults)
-        self.mean = self._harm + heed * self._advised_mean
-        self.directions = np.hstack([self._harm_direction, heed * self._advised_directions])
+        self.mean = self._usual_mean + heed * self._advised_mean
+        self.directions = np.column_stack([self._effort, heed * self._advised_directions])
         """Along each of these columns the weights vary together."""
         self.usual_importance = 1 + heed * (self._advised_importance - 1)
 

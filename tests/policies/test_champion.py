@@ -11,7 +11,7 @@ from paceline.policies.base import Rules
 from paceline.policies.champion import Champion
 from paceline.policies.champion.levels import Levels
 from paceline.records import Aim, Ending, Race, Run, Sense
-from paceline.space import Categorical, Integer, Space
+from paceline.space import Categorical, Integer, Ordinal, Space
 from tests.policies.races import SPACE, SWITCH, race
 
 WIDE = Space([Categorical(f"p{place}", (0, 1, 2), 0) for place in range(20)])
@@ -55,6 +55,38 @@ def test_the_defaults_race_until_beaten_and_are_checked_again_later():
     raced = [any(entry.config == WIDE.default for entry in entries) for entries in picks]
     assert raced[0]
     assert 0 < sum(raced[50:]) < 10
+
+
+def test_a_leader_that_won_by_luck_soon_meets_the_defaults_again_and_gives_way():
+    def log_time(entry, place):
+        return (entry.config != WIDE.default) * (-3 if place == 0 else 0.5)
+
+    picks = follow(Champion(Rules(WIDE, 2)), log_time, 30)
+    assert picks[1][0].config != WIDE.default
+    assert all(WIDE.default in (first.config, second.config) for first, second in picks[3:6])
+    assert picks[-1][0].config == WIDE.default
+
+
+@pytest.mark.parametrize("wanted", [-1, 1])
+def test_it_soon_learns_whether_a_stream_wants_its_parameters_turned_down_or_up(wanted):
+    space = Space([Ordinal(f"p{place}", (-1, 0, 1), 0) for place in range(60)])
+    policy = Champion(Rules(space, 2))
+    picks = follow(policy, lambda entry, _: -0.04 * wanted * sum(entry.config.values()), 30)
+    assert wanted * sum(picks[-1][0].config.values()) > 25
+
+
+@pytest.mark.parametrize(
+    ("parameter", "sides"),
+    [
+        (Ordinal("p", ("low", "usual", "high"), "usual"), [-1, 1]),
+        (Categorical("p", ("2", "-1", "0"), "0"), [1, -1]),
+        (Categorical("p", (False, True), True), [-1]),
+        (Categorical("p", ("on", "auto", "OFF", "barrier"), "auto"), [1, -1, 0]),
+        (Categorical("p", ("none", "luby"), "none"), [1]),
+    ],
+)
+def test_a_change_turns_its_parameter_down_or_up_where_its_values_have_an_order(parameter, sides):
+    assert Levels(Space([parameter])).sides.tolist() == sides
 
 
 def test_a_mixed_stream_gets_a_leader_for_each_kind_of_instance():

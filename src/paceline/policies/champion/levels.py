@@ -120,9 +120,9 @@ def _block(parameter: Parameter, first_column: int) -> _Block:
     return _Block(parameter, values, columns, starts, ends, max(len(below), len(above)) ** -0.25)
 
 
-def _side(parameter: Parameter, value: Value) -> float:
+def _side(parameter: Parameter, value: Value) -> int:
     if not isinstance(parameter, Categorical):
-        return float(np.sign(parameter.to_unit(value) - parameter.to_unit(parameter.default)))
+        return int(np.sign(parameter.to_unit(value) - parameter.to_unit(parameter.default)))
     new, old = (_SWITCH_WORDS.get(str(v).lower(), as_number(v)) for v in (value, parameter.default))
     if new is not None and old is not None:
         return (new > old) - (new < old)

@@ -158,11 +158,15 @@ class Memory:
         return {self.configs[number].key for number in failing.difference(finished)}
 
     def wins(self, known: Known) -> int:
-        return int(self.runs["won"][self.runs["config"] == self._ids.get(known.key)].sum())
+        return int(self._record(known).sum())
 
-    def won_last_race(self, known: Known) -> bool:
-        latest = self.runs[self.runs["race"] == self.count - 1]
-        return bool(latest["won"][latest["config"] == self._ids.get(known.key)].any())
+    def losses_in_a_row(self, known: Known) -> int:
+        """Its runs since the last that won."""
+        return int(np.append(self._record(known)[::-1], True).argmax())
+
+    def _record(self, known: Known) -> NDArray[np.bool_]:
+        """For each of its runs, whether it won."""
+        return np.asarray(self.runs["won"][self.runs["config"] == self._ids.get(known.key)])
 
     def is_stuck(self, window: Window) -> bool:
         """Whether one of the races most like this instance ended without a result."""

@@ -29,7 +29,8 @@ OPENING = 8  # races, in which each rival of the defaults gets a first run
 PATIENCE = 40  # races without a promotion, after which new configs are tried ever less often
 YOUTH = 150  # races, over which curiosity fades
 ADAPT_EVERY = 4  # races, once the stream is no longer new
-DEFAULTS_EVERY = 40  # races
+DEFAULTS_EVERY = 40  # races: the longest that they wait
+DEFAULTS_BACK_OFF = 3  # each loss in a row makes their wait this many times as long
 PARALLEL_DOUBT = 1.5  # standard deviations by which the solver's own parallel mode must be ahead
 PARALLEL_TRIAL_EVERY = 16  # races
 RACE_EVERY = 4  # races, while the solver's own parallel mode is the faster
@@ -174,9 +175,10 @@ class Champion:
         return [known.config for known in rivals if self._memory.is_new(known.config)]
 
     def _are_defaults_due(self, window: Window) -> bool:
-        """A leader can be far slower than the defaults on instances that it was not chosen on."""
-        is_overdue = self._memory.count - self._last["defaults"] >= DEFAULTS_EVERY
-        return is_overdue or window.is_novel or self._memory.won_last_race(self._defaults)
+        """A leader may owe its place to luck, or be slow on instances that it was not chosen on."""
+        wait = DEFAULTS_BACK_OFF ** self._memory.losses_in_a_row(self._defaults)
+        waited = self._memory.count - self._last["defaults"]
+        return window.is_novel or waited >= min(wait, DEFAULTS_EVERY)
 
     def _prefers_parallel(self, model: Model, saving: float) -> bool:
         """Whether one run on every core is likely, or worth a trial, to beat a race."""

@@ -11,7 +11,7 @@ from paceline.records import Aim, Effect
 
 # The variance that each part starts from, and is drawn back to.
 PARTS = {
-    "linear": 0.04,  # of one change, in a space of USUAL_PARAMETERS
+    "linear": 0.03,  # of one change, in a space of USUAL_PARAMETERS
     "smooth": 0.02,
     "similar": 0.25,  # these three are relative to the effect that holds everywhere
     "recent": 0.1,
@@ -28,7 +28,7 @@ SIZE_POWER = 0.7  # in a larger space, each parameter is expected to matter less
 # optional work is done, and a stream tends to want less of all of it, or more.
 HARM = 0.06  # expected of any change
 EFFORT_COST = 0.2  # expected of turning a parameter up, and saved by turning it down
-EFFORT_SPREAD = 0.3  # of that cost, which all parameters share, so that each race teaches it
+EFFORT_SPREAD = 0.25  # of that cost, which all parameters share, so that each race teaches it
 SMOOTH_REACH = 2.0
 ADVICE_TRUST = 0.8  # the share of the advised effects that is expected to hold here
 ADVICE_HALF_LIFE = 60  # races

@@ -43,6 +43,18 @@ def calls(scenario):
     return [line.split("|")[:-1] for line in scenario.with_name("calls").read_text().splitlines()]
 
 
+def test_a_seed_on_the_command_line_overrides_the_scenarios_even_if_it_is_zero(write):
+    def seeds(own, *options):
+        scenario = write(f'trainInstancesFile = "list.txt"\nseed = {own}')
+        stream = "--stream", f"{own}{len(options)}"
+        assert main(["tune", "--scenario", str(scenario), *stream, *options]) == 0
+        used = {call[2] for call in calls(scenario)}
+        scenario.with_name("calls").unlink()
+        return used
+
+    assert seeds(7, "--seed", "0") == seeds(0) != seeds(7)
+
+
 def test_a_target_runner_gets_ids_seed_instance_words_and_active_switches(write):
     scenario = write('trainInstancesFile = "list.txt"')
     result = paceline.tune(scenario=scenario)

@@ -52,8 +52,8 @@ class SolverOptions:
     """For each run, such as 4G or 500M. A bare number is in MiB."""
     gap: float | None = None
     """The relative optimality gap. By default, the solver's own."""
-    seed: int = 0
-    """Seeds the choice of configs, and the runs."""
+    seed: int | None = None
+    """Seeds the choice of configs, and the runs. By default 0, or a scenario's own."""
     set: Pins = ()
     config: Path | None = None
     """Your settings in the solver's own format, which then count as the defaults."""
@@ -66,7 +66,7 @@ class SolverOptions:
     def arguments(self) -> dict[str, Any]:
         """As the Python API takes them, apart from the solver."""
         same = "cores", "threads", "time_limit", "gap", "seed", "config", "store", "cluster"
-        return {name: getattr(self, name) for name in same} | {
+        return {name: value for name in same if (value := getattr(self, name)) is not None} | {
             "name": self.stream,
             "memory_limit": self.memory_limit and parse_size(self.memory_limit),
             "settings": parse_pins(self.set),

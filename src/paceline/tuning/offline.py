@@ -57,7 +57,7 @@ def tune(
     cores: int | None = None,
     threads: int = 1,
     store: str | Path | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     time_limit: float | None = None,
     memory_limit: int | None = None,
     gap: float | None = None,
@@ -74,11 +74,13 @@ def tune(
     call resumes.
     """
     terms = Terms(time_limit, memory_limit, gap)
-    plan = Plan(solver, _listed(instances), _listed(test), budget, seed, cores, deterministic)
+    plan = Plan(solver, _listed(instances), _listed(test), budget, 0, cores, deterministic)
     if scenario is not None:
         from paceline.tuning.scenario import read_scenario
 
         plan = read_scenario(Path(scenario), plan, time_limit)
+    if seed is not None:
+        plan = replace(plan, seed=seed)
     solvers = load_solvers(plan.solver)
     with ExitStack() as held:
         opened = held.enter_context(open_store(store))

@@ -58,7 +58,7 @@ def read_scenario(path: Path, given: Plan, time_limit: float | None) -> Plan:
         training,
         _listings(given.test, home, settings.test_instances_dir, settings.test_instances_file),
         budget,
-        given.seed or settings.seed,
+        settings.seed,
         # Like irace, one run at a time unless asked: a runner may share files between its runs.
         given.cores if given.cores is not None else max(1, settings.parallel),
         given.deterministic or settings.deterministic,

@@ -54,5 +54,10 @@ def read_text(
     try:
         return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as cause:
-        line = content.count(b"\n", 0, cause.start) + 1
+        line = line_at(content, cause.start)
         raise error(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from cause
+
+
+def line_at(content: bytes, offset: int) -> int:
+    """The number of the line that holds this byte, as an editor counts it."""
+    return content.count(b"\n", 0, offset) + 1

@@ -14,7 +14,7 @@ from paceline.problems.mip.mps import SPACE, MpsText
 from paceline.problems.mip.names import Names
 from paceline.problems.mip.native import from_highs
 from paceline.scratch import scratch_file
-from paceline.textfiles import format_suffix
+from paceline.textfiles import format_suffix, line_at
 
 _UNSUPPORTED_SECTIONS = {
     "SOS constraints": rb"SOS|SETS|.*'SOSORG'",
@@ -74,7 +74,7 @@ def _refuse_sections(path: Path, content: bytes) -> None:
     lines = b"\n" + content
     for part, heading in _UNSUPPORTED_SECTIONS.items():
         if found := re.search(rb"(?i)\n[ \t]*(%s)[ \t\r]*\n" % heading, lines):
-            line = lines.count(b"\n", 0, found.start() + 1)
+            line = line_at(content, found.start())
             raise InstanceError(f"{path}:{line}: {unsupported(part)}")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from paceline.errors import InstanceError
 from paceline.problems.mip.model import Mip
+from paceline.textfiles import line_at
 
 OPEN, CLOSE = "\N{LEFT WHITE SQUARE BRACKET}", "\N{RIGHT WHITE SQUARE BRACKET}"
 
@@ -46,7 +47,7 @@ def refuse_keyword_names(path: Path, mip: Mip, content: bytes) -> None:
         word = heading[1].decode()
         is_variable = rows_have_begun if heading["rows"] else word in names
         if is_variable and len(word.split()) == 1:
-            line = content.count(b"\n", 0, heading.end()) + 1
+            line = line_at(content, heading.end())
             raise InstanceError(
                 f"{path}:{line}: '{word}' starts a line, so it is read as a section's heading; "
                 "give the variable another name"

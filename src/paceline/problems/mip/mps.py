@@ -11,6 +11,7 @@ import numpy as np
 from paceline.errors import InstanceError
 from paceline.problems.mip.model import Mip, VariableType
 from paceline.records import Sense
+from paceline.textfiles import line_at
 
 SPACE = "\N{OPEN BOX}"  # stands for one inside a name, while HiGHS parses
 
@@ -79,8 +80,7 @@ class MpsText:
         return b"".join(self.content[start:end] for start, end in self._spans(heading))
 
     def _fault(self, offset: int, cause: str) -> InstanceError:
-        line = self.content.count(b"\n", 0, offset) + 1
-        return InstanceError(f"{self._path}:{line}: {cause}")
+        return InstanceError(f"{self._path}:{line_at(self.content, offset)}: {cause}")
 
     def _sense(self) -> Sense:
         """HiGHS minimises whenever it does not know a spelling."""

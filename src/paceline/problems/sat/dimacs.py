@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from paceline.errors import InstanceError
 from paceline.problems.files import read_bytes
 from paceline.problems.sat.cnf import Cnf
+from paceline.textfiles import line_at
 
 MAX_VARIABLES = 100_000_000
 
@@ -26,8 +27,7 @@ class _FormatError(Exception):
     """What is wrong, and where in the text."""
 
     def __init__(self, text: bytes, position: int, cause: str) -> None:
-        line = text.count(b"\n", 0, position) + 1
-        super().__init__(f"{line}: {cause}")
+        super().__init__(f"{line_at(text, position)}: {cause}")
 
 
 class CnfReader:

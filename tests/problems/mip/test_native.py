@@ -46,6 +46,21 @@ def test_a_model_keeps_its_sense_constant_bounds_and_names(tmp_path, library):
     assert contents(convert(load(library, tmp_path / "a.mps"))) == contents(sample())
 
 
+@pytest.mark.parametrize("held", ["ensureRowwise", "ensureColwise"])
+@pytest.mark.parametrize("shape", [(300, 200), (3, 40_000)])
+def test_a_large_highs_matrix_arrives_whole_and_stays_as_it_is_held(held, shape):
+    rng, highs = np.random.default_rng(0), highspy.Highs()
+    matrix = rng.integers(3, size=shape).astype(float)
+    matrix[1] = 0
+    highs.addVars(shape[1], np.zeros(shape[1]), np.ones(shape[1]))
+    for row in matrix:
+        highs.addRow(0, 1, np.count_nonzero(row), np.flatnonzero(row), row[row != 0])
+    getattr(highs, held)()
+    before = highs.getLp().a_matrix_.format_
+    assert np.array_equal(matrix_of(convert(highs)), matrix)
+    assert highs.getLp().a_matrix_.format_ == before
+
+
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_an_empty_model_is_taken(library):
     mip = convert(load(library, None))

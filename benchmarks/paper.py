@@ -122,17 +122,17 @@ def main(
     contenders: ledger.Names = (*POLICIES, "smac"),
     orders: ledger.Names = ORDERS,
     count: int = 100,
-    seeds: int = 1,
+    seeds: int = 3,
     figures: Path = ledger.CACHE / "figures",
     quick: bool = False,
     show: bool = False,
     again: bool = False,
 ):
-    """Measure what is not yet kept, unless --show is given. The paper has 3 seeds.
+    """Measure what is not yet kept, unless --show is given.
 
     --again takes the machine's drift out, as it does for benchmarks.streams.
     """
-    count, contenders = (8, ("react",)) if quick else (count, contenders)
+    count, contenders, seeds = (8, ("react",), 1) if quick else (count, contenders, seeds)
     cases = [*product(KINDS, orders)][: 1 if quick else None]
     streams = {case: auctions(*case, count) for case in cases}
     for contender, stream in () if show else product(("plain", *contenders), streams.values()):

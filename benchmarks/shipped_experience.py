@@ -143,7 +143,8 @@ def rebuild(solver, effort):
         closing(SerialTrack(LocalTrack(), cpu=True)) as track,
         closing(Arena(solver, track=track)) as arena,
     ):
-        version = ledger.digest(arena.lineup.version, effort * seconds)
+        learner = ledger.policy_version("champion")
+        version = ledger.digest(arena.lineup.version, learner, effort * seconds)
         for family in (name for name, each in FAMILIES.items() if each.kind == kind):
             path = ledger.CACHE / "experience" / f"{solver}-{family}.json"
             kept = ledger.recall(path, version) or ledger.keep(

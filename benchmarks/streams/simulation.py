@@ -31,20 +31,14 @@ def winning_run(race, changes=dict):
 
 
 class KeptRuns(SimulatedHeat):
-    """Asks `heat` for a run only if the database does not know enough of it.
-
-    The config with most `wins` is run first, which caps the others soonest. The result is the same.
-    """
+    """Asks `heat` for a run only if the database does not know enough of it."""
 
     def __init__(self, heat, database, prefix, wins):
         super().__init__()
         self._heat, self._database, self._prefix, self._wins = heat, database, prefix, wins
 
-    def start(self, solver, job):
-        number = super().start(solver, job)
-        runs = sorted(self._live.values(), key=lambda run: -self._wins[config_key(run.job.config)])
-        self._live = {run.number: run for run in runs}
-        return number
+    def promise(self, job):
+        return self._wins[config_key(job.config)]
 
     def record(self, run, solver, job, cap):
         key = self._prefix + ledger.digest(solver.space.changes(job.config), job.seed, job.gap)

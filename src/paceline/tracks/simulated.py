@@ -73,6 +73,10 @@ class SimulatedHeat(ABC):
     def record(self, run: int, solver: Solver, job: Job, cap: float) -> Trace:
         """Make a run to its end, or for `cap` seconds, which may be infinite."""
 
+    def promise(self, job: Job) -> float:
+        """Runs are recorded in falling order of this. A quick one first caps the others soonest."""
+        return 0.0
+
     def now(self) -> float:
         return self._now
 
@@ -105,7 +109,7 @@ class SimulatedHeat(ABC):
 
     def _record_until(self, deadline: float) -> None:
         horizon = min([deadline, *(run.claim_time() for run in self._live.values())])
-        for run in self._live.values():
+        for run in sorted(self._live.values(), key=lambda run: -self.promise(run.job)):
             cap = min(horizon - run.start, run.allowed)
             if not run.trace.covers(cap) and not self._interrupted.is_set():
                 run.trace = self.record(run.number, run.solver, run.job, cap)

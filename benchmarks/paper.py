@@ -23,6 +23,15 @@ CORES = 6
 KINDS = {"regions": {"goods": 62, "bids": 290}, "arbitrary": {"goods": 33, "bids": 130}}
 ORDERS = ("random", "goods", "bids")
 POLICIES = {"react:start=cold": "ReACT cold", "react": "ReACT warm", "champion": "champion"}
+TRAINING = ", with training"
+COLOURS = {
+    "Default": "black",
+    "ReACT cold": "tab:cyan",
+    "ReACT warm": "tab:blue",
+    "champion": "tab:red",
+    "SMAC average": "tab:olive",
+    "SMAC virtual best": "tab:green",
+}
 
 
 def auctions(kind, order, count):
@@ -42,32 +51,42 @@ def smac_average(stream, smac):
 
 
 def series(stream, seeds):
-    """Seconds for each instance by method, for all that has been measured."""
+    """For each method that has been measured, seconds by seed and instance."""
     found = {}
     for contender, name in ({"plain": "Default"} | POLICIES).items():
         if results := list(filter(None, (kept(stream, contender, CORES, s) for s in seeds))):
-            found[name] = np.mean([result["seconds"] for result in results], axis=0)
+            found[name] = np.array([result["seconds"] for result in results])
     if smac := kept(stream, "smac", CORES, 0):
-        place = stream.folder / "smac-average.json", stream.space_hash
+        place, pace = (stream.folder / "smac-average.json", stream.space_hash), smac.get("pace", 1)
         average = ledger.recall(*place) or ledger.keep(*place, smac_average(stream, smac))
-        average = np.multiply(average, smac.get("pace", 1.0))
-        training = smac["training"] * (np.arange(stream.count) == smac["waiting"])
+        training = pace * smac["training"] * (np.arange(stream.count) == smac["waiting"])
         # The paper's virtual best is its six versions side by side.
-        for name, seconds in (("SMAC average", average), ("SMAC virtual best", smac["seconds"])):
-            found[name], found[f"{name}, with training"] = np.array(seconds), seconds + training
+        both = {"SMAC average": np.multiply(average, pace), "SMAC virtual best": smac["seconds"]}
+        for name, seconds in both.items():
+            found[name], found[name + TRAINING] = (
+                np.array([seconds]),
+                np.array([seconds + training]),
+            )
     return found
+
+
+def savings(found, name):
+    """For each seed, the seconds saved over the defaults so far."""
+    return np.cumsum(found["Default"].mean(axis=0) - found[name], axis=1)
 
 
 def print_savings(measured, count):
     marks = [count * quarter // 4 for quarter in (1, 2, 3, 4)]
     rows = []
     for (kind, order), found in measured.items():
+        total = f"{found['Default'].mean(axis=0).sum():.1f}" if found else "-"
         for name in [*found][1:]:
-            saved = np.cumsum(found["Default"] - found[name])
-            total = f"{found['Default'].sum():.1f}"
-            rows.append([kind, order, total, name, *(f"{saved[n - 1]:.1f}" for n in marks)])
+            *early, last = savings(found, name).T[np.subtract(marks, 1)].tolist()
+            cells = *(ledger.number(fmean(saved)) for saved in early), ledger.mean_and_range(last)
+            rows.append([kind, order, total, name, *cells])
     ledger.print_table(
-        f"Table 1. CPU seconds saved over CPLEX's defaults, on {CORES} simulated cores.",
+        f"Table 1. CPU seconds saved over CPLEX's defaults, on {CORES} simulated cores: the mean "
+        "of the seeds, and at the end their range.",
         ["Auctions", "Order", "Defaults' total", "Method", *(f"After {n}" for n in marks)],
         rows,
     )
@@ -97,22 +116,23 @@ def draw(measured, folder):
     folder.mkdir(parents=True, exist_ok=True)
     histograms = Figure(figsize=(9, 3), layout="constrained")
     for kind, axes in zip(KINDS, histograms.subplots(1, len(KINDS)), strict=True):
-        axes.hist(measured.get((kind, "random"), {}).get("Default", []), bins=20)
+        axes.hist(measured.get((kind, "random"), {}).get("Default", [[]])[0], bins=20)
         axes.set(title=kind, xlabel="CPU seconds with CPLEX's defaults", ylabel="instances")
     histograms.savefig(folder / "paper-1-instances.svg")
     for number, kind in enumerate(KINDS, start=2):
-        figure = Figure(figsize=(11, 10), layout="constrained")
+        figure, lines = Figure(figsize=(11, 10), layout="constrained"), {}
         for order, (left, right) in zip(ORDERS, figure.subplots(len(ORDERS), 2), strict=True):
             found = measured.get((kind, order), {})
             for name, seconds in found.items():
-                seen = np.arange(1, len(seconds) + 1)
-                left.plot(seen, np.cumsum(seconds) / seen)
-                right.plot(seen, np.cumsum(found["Default"] - seconds), label=name)
+                seen = np.arange(1, seconds.shape[1] + 1)
+                method = name.removesuffix(TRAINING)
+                style = {"color": COLOURS[method], "linestyle": "-" if name == method else "--"}
+                left.semilogy(seen, np.cumsum(seconds.mean(axis=0)) / seen, **style)
+                [lines[name]] = right.plot(seen, savings(found, name).mean(axis=0), **style)
             title = f"{kind}, order: {order} (simulated)"
             left.set(title=title, xlabel="instances", ylabel="cumulative average, s")
             right.set(title=title, xlabel="instances", ylabel="saved over the defaults, s")
-            if found:
-                right.legend(fontsize="small")
+        figure.legend(lines.values(), lines, loc="outside lower center", ncols=4)
         figure.savefig(folder / f"paper-{number}-{kind}.svg")
     print(f"\nThe figures are in {folder}.")
 
